@@ -2,6 +2,7 @@
 //!
 //! Data flows down this list, and each module imports only from those above it. `docs/architecture.md` is the map.
 
+pub mod bytes;
 pub mod text;
 pub mod time;
 

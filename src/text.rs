@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+pub use crate::bytes::{after, find};
+
 /// Decodes UTF-8, and reads any other byte as Latin-1.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = std::str::from_utf8(bytes) {
@@ -149,66 +151,9 @@ pub fn lines_with_offsets(block: &[u8]) -> impl Iterator<Item = (usize, &[u8])> 
     })
 }
 
-pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    // Building a vector searcher costs more than it saves on one log line.
-    if haystack.len() > 2048 || needle.is_empty() {
-        return memchr::memmem::find(haystack, needle);
-    }
-    // Eight places at a time, those are tried that have the first and the last byte.
-    let (last, places) = (needle.len() - 1, (haystack.len() + 1).checked_sub(needle.len())?);
-    let (firsts, lasts) = (haystack[..places].as_chunks().0, haystack[last..].as_chunks().0);
-    let (first_byte, last_byte) = (ONES * u64::from(needle[0]), ONES * u64::from(needle[last]));
-    let is_at = |at: usize| haystack[at..].starts_with(needle);
-    for (index, (&firsts, &lasts)) in firsts.iter().zip(lasts).enumerate() {
-        let unlike = (u64::from_le_bytes(firsts) ^ first_byte) | (u64::from_le_bytes(lasts) ^ last_byte);
-        let mut likely = unlike.wrapping_sub(ONES) & !unlike & HIGH_BITS;
-        while likely != 0 {
-            let at = index * 8 + likely.trailing_zeros() as usize / 8;
-            if is_at(at) {
-                return Some(at);
-            }
-            likely &= likely - 1;
-        }
-    }
-    (firsts.len() * 8..places).find(|&at| haystack[at] == needle[0] && is_at(at))
-}
-
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const HIGH_BITS: u64 = ONES << 7;
-
-/// As `make_ascii_lowercase`, which goes byte by byte in a build that is optimised for size.
-pub fn lower_case(text: &mut [u8]) {
-    let (words, rest) = text.as_chunks_mut();
-    for bytes in words {
-        let word = u64::from_ne_bytes(*bytes);
-        let at_least = |byte: u8| (word & !HIGH_BITS) + ONES * u64::from(0x80 - byte);
-        let capitals = at_least(b'A') & !at_least(b'Z' + 1) & !word & HIGH_BITS;
-        *bytes = (word | capitals >> 2).to_ne_bytes();
-    }
-    rest.make_ascii_lowercase();
-}
-
-/// What follows the first `marker`.
-pub fn after<'a>(haystack: &'a [u8], marker: &[u8]) -> Option<&'a [u8]> {
-    find(haystack, marker).map(|at| &haystack[at + marker.len()..])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn finding_and_lowering_equal_the_plain_ways() {
-        let text: Vec<u8> = (0..=255).chain(*b"abab`abb\x01ab").collect();
-        for start in 0..text.len() {
-            let mut lower = text[start..].to_vec();
-            lower_case(&mut lower);
-            assert_eq!(lower, text[start..].to_ascii_lowercase());
-            for needle in [&b"a"[..], b"ab", b"abb", b"\x01ab", b"abc", b"xyz{|}~\x7f\x80", b"none"] {
-                assert_eq!(find(&text[start..], needle), memchr::memmem::find(&text[start..], needle));
-            }
-        }
-    }
 
     #[test]
     fn shown_text_holds_no_escapes_or_overrides() {

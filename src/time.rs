@@ -1,6 +1,7 @@
 //! Two kinds of time: a [`Stamp`] is what a line says, and a [`Time`] is when that really was.
 
 use serde::{Deserialize, Serialize};
+use std::num::NonZeroU64;
 use std::ops::{Add, Sub};
 
 pub const SECOND: i64 = 1_000_000;
@@ -72,19 +73,30 @@ impl Sub for Time {
 /// One number holds all forms, because millions are kept: the lowest bit marks a missing zone, stamps with no
 /// year lie in the leap year 1904, and stamps that count from boot lie in the four years before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Stamp(i64);
+pub struct Stamp(NonZeroU64);
 
 const NO_YEAR: i64 = 1904;
 const NO_YEAR_START: i64 = days_from_civil(NO_YEAR, 1, 1) * DAY;
 const BOOT: i64 = NO_YEAR_START - 1460 * DAY;
 
 impl Stamp {
+    /// The sign bit is flipped, which keeps the order and leaves zero free to stand for no stamp.
+    #[inline(always)]
+    fn of(bits: i64) -> Stamp {
+        Stamp(NonZeroU64::new((bits ^ i64::MIN) as u64).unwrap_or(NonZeroU64::MIN))
+    }
+
+    #[inline(always)]
+    fn bits(self) -> i64 {
+        self.0.get() as i64 ^ i64::MIN
+    }
+
     pub fn utc(micros: i64) -> Stamp {
-        Stamp(micros << 1)
+        Stamp::of(micros << 1)
     }
 
     pub fn local(year: Option<i64>, month: i64, day: i64, time_of_day: i64) -> Stamp {
-        Stamp((days_from_civil(year.unwrap_or(NO_YEAR), month, day) * DAY + time_of_day) << 1 | 1)
+        Stamp::of((days_from_civil(year.unwrap_or(NO_YEAR), month, day) * DAY + time_of_day) << 1 | 1)
     }
 
     pub fn since_boot(micros: i64) -> Stamp {
@@ -92,11 +104,11 @@ impl Stamp {
     }
 
     pub fn micros(self) -> i64 {
-        self.0 >> 1
+        self.bits() >> 1
     }
 
     pub fn has_zone(self) -> bool {
-        self.0 & 1 == 0
+        self.bits() & 1 == 0
     }
 
     pub fn has_year(self) -> bool {
@@ -111,11 +123,11 @@ impl Stamp {
     pub fn floor(self, width: i64) -> Stamp {
         let floored = self.micros() - self.micros().rem_euclid(width);
         let floored = if self.uptime().is_none() { floored.max(NO_YEAR_START) } else { floored };
-        Stamp(floored << 1 | self.0 & 1)
+        Stamp::of(floored << 1 | self.bits() & 1)
     }
 
     pub fn plus(self, micros: i64) -> Stamp {
-        Stamp(self.0 + (micros << 1))
+        Stamp::of(self.bits() + (micros << 1))
     }
 
     /// How much later this reads than `other`. Years count only if both have one.

@@ -3,9 +3,11 @@
 //! The CRC's polynomial divides x^300 + x^155 + x^117 + x^89 + 1, in bits and so in words too. A word can therefore be
 //! added to four later ones and dropped, and only the last 300 need the tables.
 
+use wide::u8x16;
+
 const REACH: usize = 300;
 const LAGS: [usize; 4] = [REACH - 155, REACH - 117, REACH - 89, REACH];
-const WORD: usize = size_of::<u128>();
+const WORD: usize = size_of::<u8x16>();
 /// It keeps the folded words in the processor's cache.
 const LONGEST_RUN: usize = 256 << 10;
 
@@ -13,7 +15,7 @@ const LONGEST_RUN: usize = 256 << 10;
 pub(super) struct Crc {
     pub sum: u32,
     /// The dropped words, after `REACH` zeros.
-    dropped: Vec<u128>,
+    dropped: Vec<u8x16>,
 }
 
 impl Crc {
@@ -31,19 +33,19 @@ impl Crc {
             return self.sum = by_crate(self.sum, bytes);
         }
         let (early, last) = words.split_at(words.len() - REACH);
-        self.dropped.resize(self.dropped.len().max(words.len()), 0);
+        self.dropped.resize(self.dropped.len().max(words.len()), u8x16::default());
         let dropped = &mut self.dropped[..words.len()];
-        dropped[REACH] = u128::from_le_bytes(early[0]) ^ u128::from(!self.sum);
+        dropped[REACH] = u8x16::from_array(early[0]) ^ u8x16::from_array(u128::from(!self.sum).to_le_bytes());
         for (index, word) in early.iter().enumerate().skip(1) {
             let Some(near) = dropped[index..].first_chunk_mut::<{ REACH + 1 }>() else { break };
             let carried = near[REACH - LAGS[0]] ^ near[REACH - LAGS[1]] ^ near[REACH - LAGS[2]] ^ near[0];
-            near[REACH] = u128::from_le_bytes(*word) ^ carried;
+            near[REACH] = u8x16::from_array(*word) ^ carried;
         }
         let mut left = [[0; WORD]; REACH];
         for (index, (left, word)) in left.iter_mut().zip(last).enumerate() {
-            let carried = |lag: usize| dropped.get(words.len() + index - lag).copied().unwrap_or(0);
+            let carried = |lag: usize| dropped.get(words.len() + index - lag).copied().unwrap_or_default();
             let carried = carried(LAGS[0]) ^ carried(LAGS[1]) ^ carried(LAGS[2]) ^ carried(LAGS[3]);
-            *left = (u128::from_le_bytes(*word) ^ carried).to_le_bytes();
+            *left = (u8x16::from_array(*word) ^ carried).to_array();
         }
         self.sum = by_crate(by_crate(u32::MAX, left.as_flattened()), rest);
     }

@@ -18,11 +18,33 @@ pub fn number(text: &[u8]) -> Read<'_, i64> {
     }
 }
 
+/// Eight bytes less `pattern`, if they fit it: a digit for each `0`, and otherwise the same byte.
+#[inline(always)]
+fn eight(bytes: &[u8; 8], pattern: &[u8; 8]) -> Option<[u8; 8]> {
+    const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+    let values = u64::from_le_bytes(*bytes) ^ u64::from_le_bytes(*pattern);
+    let [a, b, c, d, e, f, g, h] = *pattern;
+    let limit = |byte: u8| if byte == b'0' { 0x7f - 9 } else { 0x7f };
+    let limits = u64::from_le_bytes([limit(a), limit(b), limit(c), limit(d), limit(e), limit(f), limit(g), limit(h)]);
+    ((values.wrapping_add(limits) | values) & HIGH_BITS == 0).then_some(values.to_le_bytes())
+}
+
+#[inline(always)]
+fn pair(tens: u8, ones: u8) -> i64 {
+    i64::from(tens) * 10 + i64::from(ones)
+}
+
 /// An optional fraction of a second, in microseconds.
+#[inline(always)]
 fn fraction(text: &[u8]) -> (i64, &[u8]) {
     let [b'.' | b',', rest @ ..] = text else { return (0, text) };
     const WEIGHTS: [i64; 6] = [100_000, 10_000, 1000, 100, 10, 1];
     let (mut micros, mut count) = (0, 0);
+    if let [a, b, c, d, e, f, ..] = *rest
+        && let Some([a, b, c, d, e, f, ..]) = eight(&[a, b, c, d, e, f, b'0', b'0'], b"00000000")
+    {
+        (micros, count) = (pair(a, b) * 10_000 + pair(c, d) * 100 + pair(e, f), 6);
+    }
     while let Some(digit @ b'0'..=b'9') = rest.get(count) {
         micros += i64::from(digit - b'0') * WEIGHTS.get(count).unwrap_or(&0);
         count += 1;
@@ -30,20 +52,23 @@ fn fraction(text: &[u8]) -> (i64, &[u8]) {
     (micros, if count > 0 { &rest[count..] } else { text })
 }
 
+#[inline(always)]
 fn time_of_day(text: &[u8]) -> Read<'_, i64> {
-    let (hour, rest) = digits(text, 2)?;
-    let (minute, rest) = digits(rest.strip_prefix(b":")?, 2)?;
-    let (second, rest) = digits(rest.strip_prefix(b":")?, 2)?;
+    let (time, rest) = text.split_first_chunk()?;
+    let [a, b, _, c, d, _, e, f] = eight(time, b"00:00:00")?;
+    let (hour, minute, second) = (pair(a, b), pair(c, d), pair(e, f));
     let (micros, rest) = fraction(rest);
     (hour < 24 && minute < 60 && second <= 60)
         .then_some((hour * HOUR + minute * MINUTE + second * SECOND + micros, rest))
 }
 
+#[inline(always)]
 fn local(year: Option<i64>, month: i64, day: i64, time: i64) -> Option<Stamp> {
     let is_valid = (1..=12).contains(&month) && (1..=31).contains(&day);
     (is_valid && year.is_none_or(|year| (1969..2200).contains(&year))).then(|| Stamp::local(year, month, day, time))
 }
 
+#[inline(always)]
 fn zone_offset(text: &[u8]) -> Read<'_, i64> {
     let (sign, rest) = match text {
         [b'Z', rest @ ..] => return Some((0, rest)),
@@ -59,9 +84,10 @@ fn zone_offset(text: &[u8]) -> Read<'_, i64> {
 
 /// `2024-03-05T10:00:07.123Z`, also with a space for the `T`, slashes in the date, an offset or no zone.
 pub fn iso(text: &[u8]) -> Read<'_, Stamp> {
-    let [_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', _, _, b'T' | b' ', rest @ ..] = text else { return None };
+    let [a, b, c, d, b'-' | b'/', e, f, b'-' | b'/', g, h, b'T' | b' ', ref rest @ ..] = *text else { return None };
+    let [a, b, c, d, e, f, g, h] = eight(&[a, b, c, d, e, f, g, h], b"00000000")?;
     let (time, rest) = time_of_day(rest)?;
-    let stamp = local(Some(digits(text, 4)?.0), digits(&text[5..], 2)?.0, digits(&text[8..], 2)?.0, time)?;
+    let stamp = local(Some(pair(a, b) * 100 + pair(c, d)), pair(e, f), pair(g, h), time)?;
     Some(zone_offset(rest).map_or((stamp, rest), |(offset, rest)| (Stamp::utc(stamp.micros() - offset), rest)))
 }
 

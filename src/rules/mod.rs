@@ -7,7 +7,7 @@ mod trigger;
 
 pub use rule::{Block, Component, Nature, Relation, Rule, RuleError};
 
-use crate::text;
+use crate::{bytes, text};
 use fact::Fact;
 use phrase::{Captures, Phrase};
 use rustc_hash::FxHashMap;
@@ -97,9 +97,7 @@ impl RuleSet {
         mut hit: impl FnMut(Target, &[u8], usize),
     ) {
         let Scratch { lower, candidates, subject } = scratch;
-        lower.clear();
-        lower.extend_from_slice(&line[..line.len().min(LONGEST_MATCHED_LINE)]);
-        text::lower_case(lower);
+        let lower = bytes::lower_case(&line[..line.len().min(LONGEST_MATCHED_LINE)], lower);
         candidates.clear();
         candidates.extend(triggers.iter().flat_map(|(_, trigger)| &self.phrases_by_trigger[*trigger as usize]));
         candidates.sort_unstable();

@@ -204,8 +204,7 @@ impl Cutter {
         };
         let (start, end) = (file.start, file.start + length);
         let text = &filling.bytes[start..end];
-        let lines =
-            (memchr::memchr_iter(b'\n', text).count() + usize::from(length > 0 && !text.ends_with(b"\n"))) as u32;
+        let lines = (crate::bytes::count_newlines(text) + usize::from(length > 0 && !text.ends_with(b"\n"))) as u32;
         // Long lines count as several, or a bomb could do without line ends.
         self.walker.count_lines(u64::from(lines).max(length as u64 / 64));
         if length > 0 {

@@ -1,8 +1,10 @@
 //! Finds the lines of a block that hold a text or match an expression.
 
-use memchr::{memchr, memchr_iter, memmem, memrchr};
+use crate::bytes;
+use memchr::{memchr, memmem, memrchr};
 use regex::bytes::{Regex, RegexBuilder};
 use std::ops::Range;
+use wide::u8x16;
 
 pub enum Needle {
     Literal(Box<memmem::Finder<'static>>),
@@ -77,7 +79,7 @@ impl Needle {
             let start = memrchr(b'\n', &block[from..place.start]).map_or(from, |at| from + at + 1);
             let end = memchr(b'\n', &block[place.start..]).map_or(block.len(), |at| place.start + at);
             crosses_lines |= place.end > end;
-            rank += memchr_iter(b'\n', &block[from..start]).count() as u32;
+            rank += bytes::count_newlines(&block[from..start]) as u32;
             let line = block[start..end].strip_suffix(b"\r").unwrap_or(&block[start..end]);
             if start < block.len() && (!crosses_lines || self.is_in(line)) {
                 found.push((rank, start..start + line.len()));
@@ -96,7 +98,7 @@ fn find_in_any_case(text: &[u8], wanted: &[u8], finder: &memmem::Finder) -> Opti
         let folded = &mut buffer[..run.len()];
         let ((words, rest), (folded_words, folded_rest)) = (run.as_chunks::<16>(), folded.as_chunks_mut::<16>());
         for (to, from) in folded_words.iter_mut().zip(words) {
-            *to = (u128::from_ne_bytes(*from) | u128::from_ne_bytes([FOLD_CASE; 16])).to_ne_bytes();
+            *to = (u8x16::from_array(*from) | u8x16::splat(FOLD_CASE)).to_array();
         }
         folded_rest.iter_mut().zip(rest).for_each(|(to, from)| *to = from | FOLD_CASE);
         let after = |at: usize| finder.find(&folded[at..]).map(|found| at + found);
