@@ -85,7 +85,10 @@ for (let round = 1; round <= Number(options.runs); round++) {
       skipped.add(name);
       return {};
     });
-    for (const [row, result] of Object.entries(results)) (rows[row] ??= []).push(result);
+    for (const [row, result] of Object.entries(results)) {
+      console.error(`  ${row}: ${result.seconds.toPrecision(3)} s`);
+      (rows[row] ??= []).push(result);
+    }
   }
 }
 

@@ -107,6 +107,9 @@ impl Hits {
                 });
                 list[index].add_block(dated, !matches!(*target, Target::Fact(fact) if !fact.is_counted()));
             }
+            for ((target, ..), index) in known {
+                hits.by_target.entry(target).or_default()[index].marks.shrink_to_fit();
+            }
             for note in blocks.iter().flat_map(|block| &block.notes) {
                 let node = cluster.node_of(file, &note.host);
                 let time = note.stamp.and_then(|stamp| cluster.dater(file, &note.host).date(stamp, note.line));

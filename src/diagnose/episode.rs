@@ -1,6 +1,6 @@
 //! Turns the sightings of one problem into an episode: how often it really happened, and whether it still does.
 
-use super::finding::{Finding, Hit, Origin, Standing};
+use super::finding::{Finding, Origin, Standing};
 use crate::cluster::Cluster;
 use crate::cluster::container::{State, Trouble};
 use crate::cluster::hits::{Mark, Series};
@@ -44,6 +44,8 @@ pub struct Sighting<'a> {
     pub liveness: Liveness,
     /// The marks are the ends of one stretch, as in a repeated event.
     pub is_span: bool,
+    /// Its lines are about more subjects than are told apart.
+    pub is_overflow: bool,
 }
 
 impl<'a> Sighting<'a> {
@@ -63,6 +65,7 @@ impl<'a> Sighting<'a> {
             marks: Cow::Borrowed(&series.marks),
             liveness,
             is_span: false,
+            is_overflow: series.is_overflow,
         }
     }
 }
@@ -104,7 +107,7 @@ const QUIET: i64 = 3 * MINUTE;
 
 /// Fills in a finding's times, counts, evidence and standing.
 pub fn measure(finding: &mut Finding, rule: &Rule, sightings: &[Sighting], cluster: &Cluster) {
-    count(finding, sightings);
+    super::count::count(finding, sightings);
     (finding.first, finding.last) =
         (finding.hits.iter().find_map(|hit| hit.time), finding.hits.last().and_then(|hit| hit.time));
     let mut by_origin: BTreeMap<&Origin, Vec<Time>> = BTreeMap::new();
@@ -114,14 +117,19 @@ pub fn measure(finding: &mut Finding, rule: &Rule, sightings: &[Sighting], clust
             .or_default()
             .extend(sighting.marks.iter().filter_map(|mark| mark.quoted.or(mark.time)));
     }
-    by_origin.values_mut().for_each(|times| times.sort_unstable());
+    by_origin.values_mut().for_each(|times| times.sort());
     finding.period = by_origin.values().max_by_key(|times| times.len()).and_then(|times| period(times));
+    let gap = RUN_GAP.max(finding.period.unwrap_or(0) * 3 / 2);
+    let runs_by_origin: BTreeMap<&Origin, Vec<&[Time]>> = by_origin
+        .iter()
+        .map(|(origin, times)| (*origin, times.chunk_by(|earlier, later| *later - *earlier <= gap).collect()))
+        .collect();
     // A state that is printed once holds until something shows otherwise, as nodes that are all ready do.
     let mut nodes = cluster.objects.of_kind("Node").peekable();
     let holds =
         rule.lasts && (nodes.peek().is_none() || nodes.any(|(_, node)| node.condition_is("Ready", "True").is_none()));
     let run_of = |sighting: &Sighting| {
-        let run = last_run(sighting, by_origin.get(&sighting.origin), finding.period, rule, cluster);
+        let run = last_run(sighting, runs_by_origin.get(&sighting.origin), rule, cluster);
         Run { is_going: run.is_going || holds && sighting.liveness != Liveness::Past && !sighting.is_span, ..run }
     };
     let runs: Vec<Run> = sightings.iter().map(run_of).collect();
@@ -195,62 +203,6 @@ fn most_of_one_origin<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>>) -> 
     counts.into_values().max().unwrap_or(0)
 }
 
-/// A record counts once, in however many files it stands and however often it is quoted.
-fn count(finding: &mut Finding, sightings: &[Sighting]) {
-    type Slot<'a> = (Option<i64>, Option<NodeId>, &'a str, &'a str, &'a str);
-    let mut own: Vec<(Slot, Hit)> = Vec::new();
-    let mut quoted: Vec<(Slot, Hit)> = Vec::new();
-    for Sighting { file, origin, marks, dialled, .. } in sightings {
-        for mark in marks.iter() {
-            let (cite, node) = (Cite { file: *file, line: mark.line }, origin.node);
-            // A container's output can be in the journal too, under the unit that ran it.
-            let slot = (
-                mark.time.map(Time::second),
-                node,
-                origin.pod.as_str(),
-                if origin.pod.is_empty() { "" } else { &origin.program },
-                dialled.as_str(),
-            );
-            let list = if mark.quoted.is_some() { &mut quoted } else { &mut own };
-            list.push((slot, Hit { time: mark.quoted.or(mark.time), cite, count: mark.count, node }));
-            finding.lines.push(cite);
-            finding.lines.extend((mark.last_line != mark.line).then_some(Cite { line: mark.last_line, ..cite }));
-        }
-    }
-    finding.lines.sort_unstable();
-    finding.hits = without_copies(own);
-    let mut quotes = without_copies(quoted);
-    let mut originals: Vec<Hit> = Vec::new();
-    for quote in &mut quotes {
-        let is_near =
-            |hit: &Hit| hit.time.zip(quote.time).is_some_and(|(own, quoted)| (own - quoted).abs() <= 2 * SECOND);
-        let start = finding.hits.partition_point(|hit| hit.time < quote.time.map(|time| time - 2 * SECOND));
-        let is_known = finding.hits.get(start).is_some_and(is_near)
-            || originals.last().is_some_and(|last| is_near(last) && (last.node == quote.node || quote.node.is_none()));
-        if !is_known {
-            originals.push(Hit { count: 1, ..*quote });
-            quote.count -= 1;
-        }
-        finding.echoes += u64::from(quote.count);
-    }
-    finding.hits.extend(originals);
-    finding.hits.sort_by_key(|hit| (hit.time, hit.cite));
-    finding.count = finding.hits.iter().map(|hit| u64::from(hit.count)).sum();
-}
-
-/// Of the files that hold one slot's lines, keeps the one that holds most.
-fn without_copies<Slot: Ord>(mut hits: Vec<(Slot, Hit)>) -> Vec<Hit> {
-    hits.sort_by(|left, right| (&left.0, left.1.cite).cmp(&(&right.0, right.1.cite)));
-    let mut kept = Vec::new();
-    for slot in hits.chunk_by(|left, right| left.0 == right.0) {
-        let files = slot.chunk_by(|left, right| left.1.cite.file == right.1.cite.file);
-        let fullest = files.rev().max_by_key(|file| file.iter().map(|(_, hit)| u64::from(hit.count)).sum::<u64>());
-        kept.extend(fullest.into_iter().flatten().map(|(_, hit)| *hit));
-    }
-    kept.sort_by_key(|hit| (hit.time, hit.cite));
-    kept
-}
-
 /// The pace at which bursts come, or else single events, if it is steady.
 fn period(times: &[Time]) -> Option<i64> {
     [2 * MINUTE, SECOND + SECOND / 2].into_iter().find_map(|pause| {
@@ -270,20 +222,13 @@ struct Run {
     is_going: bool,
 }
 
-/// `times` are those of the sighting's origin, in all of its files.
-fn last_run(
-    sighting: &Sighting,
-    times: Option<&Vec<Time>>,
-    period: Option<i64>,
-    rule: &Rule,
-    cluster: &Cluster,
-) -> Run {
+/// `runs` are those of the sighting's origin, in all of its files.
+fn last_run(sighting: &Sighting, runs: Option<&Vec<&[Time]>>, rule: &Rule, cluster: &Cluster) -> Run {
     let own = || sighting.marks.iter().filter_map(|mark| mark.quoted.or(mark.time));
-    let (gap, last) = (RUN_GAP.max(period.unwrap_or(0) * 3 / 2), own().max());
-    let run = times.filter(|_| !sighting.is_span).and_then(|times| {
-        times[..times.partition_point(|time| Some(*time) <= last)]
-            .chunk_by(|earlier, later| *later - *earlier <= gap)
-            .next_back()
+    let last = own().max();
+    let run = runs.filter(|_| !sighting.is_span).and_then(|runs| {
+        let run = runs[..runs.partition_point(|run| Some(run[0]) <= last)].last()?;
+        Some(&run[..run.partition_point(|time| Some(*time) <= last)])
     });
     let from = run.map(|run| run[0]).or(own().min());
     let widest_gap =
@@ -308,7 +253,7 @@ fn last_run(
 fn choose_evidence(finding: &mut Finding, mut sightings: Vec<&Sighting>) {
     let is_quoted = |sighting: &Sighting| sighting.marks.iter().all(|mark| mark.quoted.is_some());
     let weight = |sighting: &Sighting| sighting.marks.iter().map(|mark| u64::from(mark.count)).sum::<u64>();
-    sightings.sort_by_key(|sighting| {
+    sightings.sort_by_cached_key(|sighting| {
         (is_quoted(sighting), sighting.liveness == Liveness::Past, std::cmp::Reverse(weight(sighting)))
     });
     let mut shown = Vec::new();

@@ -41,6 +41,7 @@ pub fn collect(case: &Case, findings: &FileFindings) -> Vec<Gap> {
         Gap { is_cut_off, ..gap(&problem.path, &problem.message, None) }
     });
     let mut gaps = capped(problems, "files could not be read");
+    gaps.extend(store.loss().map(|(file, message)| gap(&file.path, message, Some("gatherscope analyze BUNDLE"))));
     let errors = store
         .files
         .iter()

@@ -20,13 +20,13 @@ type Group<'a> = (Subject, Vec<Sighting<'a>>);
 
 pub fn findings(case: &Case, statements: &[Statement]) -> Vec<Finding> {
     let mut by_rule: BTreeMap<u16, BTreeMap<String, Group>> = BTreeMap::new();
-    let mut add = |target: Target, subject: &Subject, is_overflow: bool, mut sighting| {
+    let mut add = |target: Target, subject: &Subject, mut sighting| {
         let Target::Hit { rule: index, block } = target else { return };
         let rule = &case.rules.rules[usize::from(index)];
+        let Sighting { ref mut dialled, is_overflow, .. } = sighting;
         let fill = |template: &str| {
             phrase::fill(template, |name| if is_overflow && name != "node" { Some(OTHERS) } else { subject.get(name) })
         };
-        let Sighting { dialled, .. } = &mut sighting;
         if let Some(blames) =
             rule.blames.as_deref().map(fill).filter(|blames| dialled.is_empty() && !blames.contains('{'))
         {
@@ -43,9 +43,10 @@ pub fn findings(case: &Case, statements: &[Statement]) -> Vec<Finding> {
     };
     for (rule, index) in case.rules.rules.iter().zip(0..) {
         for target in (0..rule.blocks.len() as u16).map(|block| Target::Hit { rule: index, block }) {
-            case.cluster.hits.of(target).for_each(|series| {
-                add(target, &series.subject, series.is_overflow, Sighting::of(case.cluster, series))
-            });
+            case.cluster
+                .hits
+                .of(target)
+                .for_each(|series| add(target, &series.subject, Sighting::of(case.cluster, series)));
         }
     }
     let (mut triggers, mut scratch) = (Vec::new(), Scratch::default());
@@ -57,12 +58,7 @@ pub fn findings(case: &Case, statements: &[Statement]) -> Vec<Finding> {
                 && !matched.contains(&rule)
             {
                 matched.push(rule);
-                add(
-                    target,
-                    &Subject(text::decode(subject).into_owned()),
-                    false,
-                    statement.sighting(case.cluster, position),
-                );
+                add(target, &Subject(text::decode(subject).into_owned()), statement.sighting(case.cluster, position));
             }
         };
         case.rules.match_field([kind, name, field, value], text, |target, subject| hit(target, subject, 0));
@@ -118,6 +114,9 @@ fn episode_of(case: &Case, index: u16, title: &str, (subject, mut sightings): Gr
     if finding.is_about_order && finding.standing != Standing::Cleared {
         finding.standing = Standing::Active;
         finding.because("No line here is an error by itself. Their order is.", None);
+    }
+    if sightings.iter().any(|sighting| sighting.is_overflow) {
+        finding.because("The subjects of its lines are too many to tell apart, so some are counted together.", None);
     }
     related.into_iter().for_each(|cite| finding.show(cite));
     Some(finding)

@@ -2,6 +2,7 @@
 
 mod broken;
 mod checks;
+mod count;
 mod dials;
 mod episode;
 mod finding;

@@ -48,6 +48,7 @@ impl Statement {
         let dialled =
             dial::parse(self.text.as_bytes()).map(|dial| crate::text::display(dial.address)).unwrap_or_default();
         Sighting {
+            is_overflow: false,
             file: self.cite.file,
             origin: self.origin.clone(),
             dialled,

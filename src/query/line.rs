@@ -68,14 +68,14 @@ impl Query for GetBytes {
     type Reply = Bytes;
 
     fn answer(&self, bundle: &Bundle) -> Bytes {
-        let (mut reply, mut buffer) = (Bytes::default(), Vec::new());
+        let mut reply = Bytes::default();
         for block in bundle.store.find(&self.path).into_iter().flat_map(|file| file.blocks_with(&self.lines)) {
             if reply.bytes.len() > 4 << 20 {
                 reply.rest = block.first_line..self.lines.end;
                 break;
             }
-            let lines = (block.first_line..self.lines.end)
-                .zip(bundle.store.unpack(block, &mut buffer).split_inclusive(|&byte| byte == b'\n'));
+            let text = bundle.store.block(block);
+            let lines = (block.first_line..self.lines.end).zip(text.split_inclusive(|&byte| byte == b'\n'));
             lines
                 .filter(|(number, _)| *number >= self.lines.start)
                 .for_each(|(_, line)| reply.bytes.extend_from_slice(line));

@@ -24,6 +24,8 @@ pub struct Overview {
     pub findings: Vec<FindingRow>,
     pub questions: Vec<Question>,
     pub gaps: Vec<Gap>,
+    /// What cannot be browsed, if memory ran out.
+    pub loss: Option<String>,
     pub rule_errors: Vec<RuleError>,
 }
 
@@ -114,6 +116,7 @@ impl Query for GetOverview {
                 .collect(),
             questions: super::questions::ask(bundle),
             gaps: bundle.diagnosis.gaps.clone(),
+            loss: bundle.store.loss().map(|(_, message)| message),
             rule_errors: bundle.rules.errors.clone(),
         }
     }

@@ -20,6 +20,8 @@ const MOST_SECTIONS: u32 = 200_000;
 pub struct Batch {
     pub listing: Listing,
     pub pieces: Vec<Piece>,
+    /// It holds part of one log, and neither of its ends.
+    pub is_within_log: bool,
 }
 
 /// What the archive held, apart from text.
@@ -110,6 +112,7 @@ impl Cutter {
             steps += 1;
         }
         if let Some(file) = &mut self.open {
+            batch.is_within_log = batch.listing.files.is_empty() && file.content == Some(Content::Log);
             self.left_over = filling.bytes[file.lead..filling.used].to_vec();
             (file.lead, file.start) = (0, file.start - file.lead);
         }

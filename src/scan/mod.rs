@@ -49,6 +49,6 @@ impl Scanner {
             }
             blocks.push(block);
         }
-        (Scanned { listing: batch.listing, blocks }, &self.compressed[..used])
+        (Scanned { listing: batch.listing, blocks, is_within_log: batch.is_within_log }, &self.compressed[..used])
     }
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Scanned {
     pub listing: Listing,
     pub blocks: Vec<BlockSummary>,
+    pub is_within_log: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,7 +73,7 @@ pub struct BlockFindings {
 }
 
 /// The lines in a block that match one target about one subject.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Series {
     pub target: Target,
     pub subject: Subject,

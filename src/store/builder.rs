@@ -1,5 +1,6 @@
 //! Collects what the scanners send, in any order, and puts it in the order of the bundle's paths.
 
+use super::floods::{self, Floods};
 use super::{File, FileId, Packs, Store};
 use crate::layout;
 use crate::scan::{BlockFindings, BlockIndex, Listing, Scanned};
@@ -10,6 +11,7 @@ use std::rc::Rc;
 pub struct StoreBuilder {
     listing: Listing,
     blocks: FxHashMap<u32, Vec<Block>>,
+    floods: Floods,
 }
 
 type Block = (Rc<BlockIndex>, Rc<BlockFindings>);
@@ -24,10 +26,14 @@ impl StoreBuilder {
         self.listing.folders.extend(scanned.listing.folders);
         self.listing.problems.extend(scanned.listing.problems);
         for block in scanned.blocks {
-            self.blocks
-                .entry(block.file)
-                .or_default()
-                .push((Rc::new(BlockIndex { pack, ..block.index }), Rc::new(block.findings)));
+            let displaced = self.floods.note(block.file, block.index.first_line, &block.findings);
+            let blocks = self.blocks.entry(block.file).or_default();
+            blocks.push((Rc::new(BlockIndex { pack, ..block.index }), Rc::new(block.findings)));
+            for (first_line, target) in displaced {
+                if let Some((_, findings)) = blocks.iter_mut().rfind(|(index, _)| index.first_line == first_line) {
+                    *findings = Rc::new(floods::without_subjects(findings, target));
+                }
+            }
         }
     }
 

@@ -1,6 +1,8 @@
 //! The bundle's text as compressed blocks, with a small index for each.
 
 mod builder;
+mod floods;
+mod lost;
 
 pub use builder::{FileFindings, StoreBuilder};
 
@@ -19,6 +21,16 @@ use std::rc::Rc;
 pub trait Packs {
     /// Copies part of a pack to `out`, and says whether it could.
     fn read(&self, pack: u32, start: u32, out: &mut [u8]) -> bool;
+
+    /// False once a pack is known to be lost.
+    fn has(&self, _pack: u32) -> bool {
+        true
+    }
+
+    /// Whether reading packs out of their order is slow.
+    fn is_paged(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Default)]
@@ -127,6 +139,11 @@ impl Store {
         self.packs.read(block.pack, block.packed_start, out)
     }
 
+    pub fn is_paged(&self) -> bool {
+        self.packs.is_paged()
+    }
+
+    /// A block's text, to be shown. Each line of a lost one says that it is lost.
     pub fn block(&self, block: &BlockIndex) -> Rc<Vec<u8>> {
         let key = (block.pack, block.packed_start);
         if let Some((_, text)) = self.recent.borrow().iter().find(|(known, _)| *known == key) {
@@ -135,6 +152,9 @@ impl Store {
         let mut text = Vec::new();
         let length = self.unpack(block, &mut text).len();
         text.truncate(length);
+        if length == 0 {
+            text = lost::LOST_LINE.repeat(block.lines as usize).into_bytes();
+        }
         let text = Rc::new(text);
         let mut recent = self.recent.borrow_mut();
         recent.truncate(CACHED_BLOCKS);

@@ -55,6 +55,9 @@ pub fn App() -> Html {
                 if let Phase::Loading(progress) = state.phase {
                     <Loading {progress} is_provisional=true />
                 }
+                if let Some(loss) = &engine.overview.loss {
+                    <p class="banner bad" role="alert">{ loss }</p>
+                }
                 <ContextProvider<Engine> context={engine}><Screens /></ContextProvider<Engine>>
             } else {
                 <Start />

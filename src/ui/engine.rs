@@ -7,6 +7,7 @@ use crate::query::overview::Overview;
 use crate::share::link::Link;
 use crate::time::Time;
 use crate::worker::Pool;
+use js_sys::Date;
 use std::cell::RefCell;
 use std::rc::Rc;
 use yew::platform::spawn_local;
@@ -84,9 +85,13 @@ pub fn use_answer<Q: Query>(query: Option<Q>) -> Option<Answered<Q>> {
     (*answer).clone().filter(|_| is_wanted)
 }
 
+/// Partial replies are drawn this far apart, since drawing takes a core from the work.
+const REDRAW_MILLISECONDS: f64 = 120.0;
+
 /// One query at a time is under way. Those that were wanted meanwhile are skipped, but for the last.
 async fn keep_asking<Q: Query>(asking: Rc<RefCell<Asking<Q>>>, set: UseStateSetter<Option<Answered<Q>>>) {
     let next = || asking.borrow_mut().wanted.take();
+    let mut shown = None;
     let _busy = (!Q::IS_BACKGROUND).then(Busy::begin);
     while let Some((query, pool)) = next().filter(|_| asking.borrow().is_mounted) {
         if Q::IS_BACKGROUND {
@@ -95,7 +100,12 @@ async fn keep_asking<Q: Query>(asking: Rc<RefCell<Asking<Q>>>, set: UseStateSett
         let Some(reply) = pool.ask(query.clone()).await else { continue };
         if Q::is_partial(&reply) {
             asking.borrow_mut().wanted.get_or_insert((query.clone(), pool));
+            let is_recent = |(own, time): &(Q, f64)| *own == query && (Date::now() - time).abs() < REDRAW_MILLISECONDS;
+            if shown.as_ref().is_some_and(is_recent) {
+                continue;
+            }
         }
+        shown = Some((query.clone(), Date::now()));
         set.set(Some(Rc::new((query, reply))));
     }
     asking.borrow_mut().is_busy = false;

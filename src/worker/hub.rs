@@ -27,6 +27,7 @@ pub struct Hub {
     next_turn: Option<MessagePort>,
     rules: Arc<RuleSet>,
     choices: Choices,
+    packs: Rc<BrowserPacks>,
     load: Option<Load>,
     bundle: Option<Bundle>,
 }
@@ -38,7 +39,6 @@ struct Load {
     bytes: Vec<u8>,
     spare_buffers: Vec<ArrayBuffer>,
     builder: StoreBuilder,
-    packs: Rc<BrowserPacks>,
     total: u64,
     /// In milliseconds.
     began: f64,
@@ -54,6 +54,7 @@ impl Hub {
             next_turn: turns.as_ref().map(MessageChannel::port1),
             rules: Arc::new(RuleSet::new(&RuleChoice::default())),
             choices: Choices::default(),
+            packs: Rc::default(),
             load: None,
             bundle: None,
         }));
@@ -83,7 +84,7 @@ impl Hub {
                 if rules != RuleChoice::default() {
                     self.rules = Arc::new(RuleSet::new(&rules));
                 }
-                (self.load, self.choices) = (Some(Load::new(inputs)), choices);
+                (self.load, self.packs, self.choices) = (Some(Load::new(inputs)), Rc::default(), choices);
                 self.take_turn();
             }
             ToHub::Choose(choices) if choices == self.choices => {}
@@ -97,6 +98,9 @@ impl Hub {
             ToHub::Ask(number, request) => {
                 tell_page(&ToPage::Reply(number, self.bundle.as_ref().map(|bundle| request.answer(bundle))));
                 self.send_errands();
+                if self.packs.take_news_of_loss() {
+                    tell_page(&ToPage::Changed { is_whole: self.load.is_none() });
+                }
             }
             ToHub::ScannerDied(index) => {
                 let has_lost_work =
@@ -118,7 +122,8 @@ impl Hub {
         *held -= 1;
         match (message, &mut self.load, &self.bundle) {
             (FromScanner::Scanned(scanned), Some(load), _) => {
-                load.builder.add(scanned, load.packs.add(Uint8Array::new(&things.get(0))));
+                let pack = self.packs.add(Uint8Array::new(&things.get(0)), scanned.is_within_log);
+                load.builder.add(scanned, pack);
                 load.spare_buffers.push(things.get(1).unchecked_into());
                 self.take_turn();
             }
@@ -155,7 +160,7 @@ impl Hub {
         let is_whole = load.is_read && self.scanners.iter().flatten().all(|(_, held)| *held == 0);
         if load.report(is_whole) || is_whole {
             self.bundle = None;
-            match Bundle::new(&mut load.builder, load.packs.clone(), self.rules.clone(), self.choices.clone()) {
+            match Bundle::new(&mut load.builder, self.packs.clone(), self.rules.clone(), self.choices.clone()) {
                 Ok(bundle) => {
                     self.bundle = Some(bundle);
                     tell_page(&ToPage::Changed { is_whole });
@@ -177,15 +182,13 @@ impl Load {
             inputs.iter().map(|input| input.size).sum(),
         );
         let (cutter, began) = (Cutter::new(Walker::new(inputs, Limits::default())), Date::now());
-        let (builder, packs) = Default::default();
         Load {
             name,
             cutter,
             is_read: false,
             bytes: Vec::new(),
             spare_buffers: Vec::new(),
-            builder,
-            packs,
+            builder: StoreBuilder::default(),
             total,
             began,
             reported: 0.0,

@@ -15,13 +15,17 @@ pub fn input(name: String, modified: Option<i64>, blob: Blob) -> Input {
     }
 }
 
+/// Gives nothing unless the browser could read all of it.
+pub fn slice_of(blob: &Blob, start: u64, length: usize) -> Option<Uint8Array> {
+    let slice = blob.slice_with_f64_and_f64(start as f64, (start + length as u64) as f64).ok()?;
+    let buffer = FileReaderSync::new().ok()?.read_as_array_buffer(&slice).ok()?;
+    let bytes = Uint8Array::new(&buffer);
+    (bytes.length() as usize == length).then_some(bytes)
+}
+
 /// Fills `out` from `start` on, and says whether the browser could read that.
 pub fn read_blob(blob: &Blob, start: u64, out: &mut [u8]) -> bool {
-    let slice = blob.slice_with_f64_and_f64(start as f64, (start + out.len() as u64) as f64);
-    let bytes = slice
-        .and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice))
-        .map(|buffer| Uint8Array::new(&buffer));
-    bytes.ok().filter(|bytes| bytes.length() as usize == out.len()).map(|bytes| bytes.copy_to(out)).is_some()
+    slice_of(blob, start, out.len()).map(|bytes| bytes.copy_to(out)).is_some()
 }
 
 struct BlobReader {

@@ -1,11 +1,10 @@
-//! Lets other workers share a search. They take blocks from its end and send back the lines that match, while the
-//! queries read from its start. The answers are the same without them.
+//! Lets other workers share a search. They borrow blocks from its queue and send back the lines that match. The
+//! answers are the same without them.
 
 use super::selection::Selection;
 use super::{Filter, Needle};
 use crate::query::Bundle;
 use crate::scan::BlockIndex;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -14,13 +13,13 @@ use std::ops::Range;
 pub struct Errand {
     filter: Filter,
     /// Each with its place in the packed bytes, and its length unpacked.
-    blocks: Vec<(BlockKey, Range<usize>, usize)>,
+    blocks: Vec<(Loan, Range<usize>, usize)>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Fetched {
     filter: Filter,
-    excerpts: Vec<(BlockKey, Excerpt)>,
+    excerpts: Vec<(Loan, Excerpt)>,
 }
 
 /// The lines of a block that match.
@@ -31,22 +30,12 @@ pub struct Excerpt {
     pub hits: Vec<(u32, Range<usize>)>,
 }
 
-/// What the errands of one search have taken and brought.
-#[derive(Default)]
-pub struct Errands {
-    taken: usize,
-    excerpts: FxHashMap<BlockKey, Excerpt>,
-    bytes: usize,
-}
-
-type BlockKey = (u32, u32);
+/// A block's turn in the queue, and where it is stored: the search may have begun anew before the errand is back.
+type Loan = (usize, (u32, u32));
 
 const ERRAND_BYTES: usize = 24 << 20;
-/// The queries will have read this many more blocks before an errand is back.
-const HEAD_START: usize = 200;
-const MOST_KEPT_BYTES: usize = 96 << 20;
 
-fn key(block: &BlockIndex) -> BlockKey {
+fn key(block: &BlockIndex) -> (u32, u32) {
     (block.pack, block.packed_start)
 }
 
@@ -54,21 +43,20 @@ impl Errand {
     /// More work for the latest search, if it has enough left. `packed` gets the blocks.
     pub fn next(bundle: &Bundle, packed: &mut Vec<u8>) -> Option<Errand> {
         Selection::with_latest(bundle, |selection| {
-            selection.sieve.needle.as_ref().filter(|_| selection.errands.bytes < MOST_KEPT_BYTES)?;
+            selection.sieve.needle.as_ref()?;
             let (mut blocks, mut bytes) = (Vec::new(), 0);
-            let left = selection.uncounted().get(HEAD_START..)?.iter().rev().skip(selection.errands.taken);
             packed.clear();
-            for block in left.map(|&number| &selection.catalog.blocks[number].index) {
+            while bytes < ERRAND_BYTES
+                && let Some((turn, number)) = selection.queue.lend()
+            {
+                let block = &selection.catalog.blocks[number].index;
                 let place = packed.len()..packed.len() + block.packed_length as usize;
                 packed.resize(place.end, 0);
-                bundle.store.read_packed(block, &mut packed[place.clone()]).then_some(())?;
-                blocks.push((key(block), place, block.length as usize));
-                bytes += block.length as usize;
-                if bytes > ERRAND_BYTES {
-                    break;
+                if bundle.store.read_packed(block, &mut packed[place.clone()]) {
+                    blocks.push(((turn, key(block)), place, block.length as usize));
                 }
+                bytes += block.length as usize;
             }
-            selection.errands.taken += blocks.len();
             (!blocks.is_empty()).then(|| Errand { filter: selection.filter.clone(), blocks })
         })
     }
@@ -77,7 +65,7 @@ impl Errand {
         let Errand { filter, blocks } = self;
         let needle = Needle::new(&filter.parts().1, filter.is_regex, filter.ignores_case).ok();
         let mut buffer = vec![0; blocks.iter().map(|(.., length)| *length).max().unwrap_or(0)];
-        let search = |(key, place, length): (BlockKey, Range<usize>, usize)| {
+        let search = |(loan, place, length): (Loan, Range<usize>, usize)| {
             lz4_flex::block::decompress_into(packed.get(place)?, &mut buffer).ok()?;
             let mut excerpt = Excerpt::default();
             for (rank, line) in needle.as_ref()?.lines(&buffer[..length]) {
@@ -85,7 +73,7 @@ impl Errand {
                 excerpt.text.extend_from_slice(&buffer[line]);
             }
             // Unpacking a block again is cheaper than carrying much of it.
-            (excerpt.text.len() <= length / 4).then_some((key, excerpt))
+            (excerpt.text.len() <= length / 4).then_some((loan, excerpt))
         };
         Fetched { excerpts: blocks.into_iter().filter_map(search).collect(), filter }
     }
@@ -94,17 +82,16 @@ impl Errand {
 impl Fetched {
     pub fn deliver(self, bundle: &Bundle) {
         Selection::with_latest(bundle, |selection| {
-            (selection.filter == self.filter).then(|| {
-                selection.errands.bytes += self.excerpts.iter().map(|(_, excerpt)| excerpt.text.len()).sum::<usize>();
-                selection.errands.excerpts.extend(self.excerpts);
-            })
+            (selection.filter == self.filter).then_some(())?;
+            for ((turn, stored), excerpt) in &self.excerpts {
+                let lent =
+                    selection.queue.lent(*turn).filter(|&own| key(&selection.catalog.blocks[own].index) == *stored);
+                if lent.is_some_and(|number| selection.count(bundle, number, Some(excerpt)).is_some()) {
+                    selection.queue.settle(*turn);
+                }
+            }
+            Some(())
         });
-    }
-}
-
-impl Errands {
-    pub fn take(&mut self, block: &BlockIndex) -> Option<Excerpt> {
-        self.excerpts.remove(&key(block)).inspect(|excerpt| self.bytes -= excerpt.text.len())
     }
 }
 
@@ -112,7 +99,7 @@ impl Errands {
 mod tests {
     use super::*;
     use crate::archive::Input;
-    use crate::query::logs::{Anchor, GetLog};
+    use crate::query::logs::{Anchor, GetLog, GetSummary};
     use crate::query::{Choices, Query};
     use crate::rules::{RuleChoice, RuleSet};
     use std::sync::Arc;
@@ -131,9 +118,18 @@ mod tests {
         let query = GetLog { filter, anchor: Anchor::Share(0.0), skip: 0, count: 500, marked: None, longest: 99 };
         Selection::with(&helped, &query.filter, |_| ()).unwrap();
         let mut packed = Vec::new();
-        Errand::next(&helped, &mut packed).unwrap().run(&packed).deliver(&helped);
-        assert!(Errand::next(&helped, &mut packed).is_none());
+        let errand = Errand::next(&helped, &mut packed).unwrap();
+        let (lent, encoded) = (errand.blocks.len(), postcard::to_stdvec(&errand).unwrap());
+        errand.run(&packed).deliver(&helped);
+        assert!(Errand::next(&helped, &mut Vec::new()).is_none());
+        // Lines that continue another cannot be read alone, and their blocks stay to be read.
+        let progress = Selection::with(&helped, &query.filter, |selection| selection.progress()).unwrap();
+        assert_eq!((lent, progress), (300, 0.4));
         let rows = query.complete(&helped).unwrap().rows;
+        // An errand that comes back after its blocks were read must not count them again.
+        postcard::from_bytes::<Errand>(&encoded).unwrap().run(&packed).deliver(&helped);
+        let summary = GetSummary(query.filter.clone());
+        assert_eq!(summary.complete(&helped), summary.complete(&alone));
         assert_eq!((rows.len(), rows), (333, query.complete(&alone).unwrap().rows));
     }
 }

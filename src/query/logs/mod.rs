@@ -8,6 +8,7 @@ mod filter;
 mod merge;
 mod needle;
 mod patterns;
+mod queue;
 mod selection;
 mod sieve;
 mod summary;

@@ -1,7 +1,8 @@
 //! The lines that one filter takes, as far as they have been read. It is kept between calls.
 
-use super::catalog::Catalog;
-use super::errand::Errands;
+use super::catalog::{Block, Catalog};
+use super::errand::Excerpt;
+use super::queue::Queue;
 use super::sieve::{Seen, Sieve};
 use super::{Filter, HISTOGRAM_BUCKETS, STEP};
 use crate::cluster::Span;
@@ -20,6 +21,11 @@ pub const NEVER: Time = Time(i64::MAX);
 const MOST_SELECTIONS: usize = 24;
 /// The entries that all selections together may keep. Others are read again when they are wanted.
 const MOST_ENTRIES: usize = 3_000_000;
+
+/// Where blocks are paged out, only the earliest are read in the order of time, and the others as they are stored.
+const READ_BY_TIME: usize = 200;
+/// Counting one of the index's ticks takes about as long as unpacking this many bytes.
+const TICK_COST: u64 = 100;
 
 /// One line that passed.
 #[derive(Clone, Copy)]
@@ -51,7 +57,7 @@ pub struct Tally {
 
 pub struct Selection {
     pub filter: Filter,
-    pub errands: Errands,
+    pub queue: Queue,
     pub catalog: Rc<Catalog>,
     pub sieve: Sieve,
     /// What the histogram covers.
@@ -59,8 +65,6 @@ pub struct Selection {
     pub tally: Tally,
     /// For a sparse filter, only the blocks in which lines have been found.
     pub parts: Vec<Part>,
-    candidates: Vec<usize>,
-    counted: usize,
     /// By block, in the order of time.
     entries: FxHashMap<usize, Rc<[Entry]>>,
     kept: usize,
@@ -77,10 +81,11 @@ impl Selection {
         let Recent(recent) = &mut *cache.borrow_mut();
         let known = recent.iter().position(|known| known.filter == *filter).and_then(|index| recent.remove(index));
         let mut selection = known.map_or_else(|| Selection::new(bundle, filter), Ok)?;
+        // Errands add parts in any order.
+        selection.parts.sort_by_key(|part| part.block);
         let result = work(&mut selection);
         recent.push_front(selection);
         recent.truncate(MOST_SELECTIONS);
-        recent.iter_mut().skip(1).for_each(|selection| selection.errands = Errands::default());
         let mut kept = 0;
         for selection in recent {
             kept += selection.kept;
@@ -99,23 +104,24 @@ impl Selection {
     fn new(bundle: &Bundle, filter: &Filter) -> Result<Selection, String> {
         let catalog = Catalog::of(bundle);
         let sieve = Sieve::new(bundle, &catalog, filter, filter.folds)?;
-        let candidates: Vec<usize> =
+        let mut candidates: Vec<usize> =
             (0..catalog.blocks.len()).filter(|&block| sieve.may_hold(bundle, &catalog.blocks[block])).collect();
         let part = |&block: &usize| Part { block, span: catalog.blocks[block].span.unwrap_or(Span::at(NEVER)) };
         let parts = if sieve.is_sparse() { Vec::new() } else { candidates.iter().map(part).collect() };
+        if let Some(later) = candidates.get_mut(READ_BY_TIME..).filter(|_| bundle.store.is_paged()) {
+            later.sort_by_key(|&block| catalog.blocks[block].index.pack);
+        }
         let within = |span: Span| {
             sieve.range.map_or(span, |range| Span { from: range.from.max(span.from), to: range.to.min(span.to) })
         };
         Ok(Selection {
             filter: filter.clone(),
-            errands: Errands::default(),
+            queue: Queue::new(candidates),
             axis: bundle.cluster.span.map(within).filter(|axis| axis.from <= axis.to),
             tally: Tally { histogram: vec![(0, 0); HISTOGRAM_BUCKETS], ..Tally::default() },
             catalog,
             sieve,
             parts,
-            candidates,
-            counted: 0,
             entries: FxHashMap::default(),
             kept: 0,
             buffer: Vec::new(),
@@ -124,48 +130,41 @@ impl Selection {
 
     /// How much has been counted, from 0 to 1.
     pub fn progress(&self) -> f32 {
-        super::progress(self.counted, self.candidates.len())
-    }
-
-    pub fn uncounted(&self) -> &[usize] {
-        &self.candidates[self.counted..]
+        self.queue.progress()
     }
 
     /// Counts some more blocks.
     pub fn advance(&mut self, bundle: &Bundle) {
         // The first step is short, so that the first hits show at once.
-        let (catalog, mut cost) = (self.catalog.clone(), if self.counted == 0 { STEP * 3 / 4 } else { 0 });
-        while let Some(&number) = self.candidates.get(self.counted).filter(|_| cost < STEP) {
-            let (block, axis) = (&catalog.blocks[number], self.axis);
-            self.counted += 1;
-            if self.sieve.takes_whole(block) {
-                let mut left = u64::from(block.index.lines);
-                block.each_tick(
-                    bundle,
-                    |_| true,
-                    |writer, time, tick| {
-                        self.tally.add((writer, None), Some(time), axis, (tick.lines.into(), tick.errors.into()));
-                        left = left.saturating_sub(tick.lines.into());
-                    },
-                );
-                self.tally.add((block.writers[0], None), block.span.map(|span| span.from), axis, (left, 0));
-                continue;
-            }
-            let (entries, spent) = self.read(bundle, number, true);
-            cost += spent;
-            if let Some((first, last)) = entries.first().zip(entries.last()).filter(|_| self.sieve.is_sparse()) {
-                self.parts.push(Part { block: number, span: Span { from: first.time, to: last.time } });
-            }
-            if !entries.is_empty() && self.kept < MOST_ENTRIES / 2 {
-                self.keep(number, entries);
-            }
+        let mut cost = if self.queue.is_untouched() { STEP * 3 / 4 } else { 0 };
+        while cost < STEP
+            && let Some(number) = self.queue.take()
+        {
+            cost += self.count(bundle, number, None).unwrap_or(0);
         }
+        self.parts.sort_by_key(|part| part.block);
+    }
+
+    /// Adds a block to the tally, and gives what that cost. It gives nothing if the excerpt is not enough for that.
+    pub fn count(&mut self, bundle: &Bundle, number: usize, excerpt: Option<&Excerpt>) -> Option<u64> {
+        let block = &self.catalog.blocks[number];
+        if self.sieve.takes_whole(block) {
+            return Some(TICK_COST * self.tally.add_ticks(bundle, block, self.axis));
+        }
+        let (entries, cost) = self.read(bundle, number, excerpt, true)?;
+        if let Some((first, last)) = entries.first().zip(entries.last()).filter(|_| self.sieve.is_sparse()) {
+            self.parts.push(Part { block: number, span: Span { from: first.time, to: last.time } });
+        }
+        if !entries.is_empty() && self.kept < MOST_ENTRIES / 2 {
+            self.keep(number, entries);
+        }
+        Some(cost)
     }
 
     /// The lines of a block that pass, in the order of time.
     pub fn entries(&mut self, bundle: &Bundle, block: usize) -> Rc<[Entry]> {
         self.entries.get(&block).cloned().unwrap_or_else(|| {
-            let (entries, _) = self.read(bundle, block, false);
+            let (entries, _) = self.read(bundle, block, None, false).unwrap_or_default();
             self.keep(block, entries.clone());
             entries
         })
@@ -180,8 +179,14 @@ impl Selection {
         self.entries.insert(block, entries);
     }
 
-    fn read(&mut self, bundle: &Bundle, block: usize, counts: bool) -> (Rc<[Entry]>, u64) {
-        let Selection { catalog, sieve, tally, buffer, axis, filter, errands, .. } = self;
+    fn read(
+        &mut self,
+        bundle: &Bundle,
+        block: usize,
+        excerpt: Option<&Excerpt>,
+        counts: bool,
+    ) -> Option<(Rc<[Entry]>, u64)> {
+        let Selection { catalog, sieve, tally, buffer, axis, filter, .. } = self;
         let (block, mut entries) = (&catalog.blocks[block], Vec::<Entry>::new());
         let mut firsts = FxHashMap::default();
         let mut each = |seen: &Seen| {
@@ -200,15 +205,31 @@ impl Selection {
             };
             entries.push(Entry { time, line: seen.number, repeats: 0, is_folded, is_error });
         };
-        let cost =
-            errands.take(&block.index).and_then(|excerpt| sieve.sift_excerpt(bundle, block, &excerpt, &mut each));
-        let cost = cost.unwrap_or_else(|| sieve.sift(bundle, block, bundle.store.unpack(&block.index, buffer), each));
+        let cost = match excerpt {
+            Some(excerpt) => sieve.sift_excerpt(bundle, block, excerpt, &mut each)?,
+            None => sieve.sift(bundle, block, bundle.store.unpack(&block.index, buffer), each),
+        };
         entries.sort_by_key(|entry| entry.time);
-        (entries.into(), cost)
+        Some((entries.into(), cost))
     }
 }
 
 impl Tally {
+    /// Counts a whole block from its index, and gives the number of its ticks.
+    fn add_ticks(&mut self, bundle: &Bundle, block: &Block, axis: Option<Span>) -> u64 {
+        let (mut left, mut ticks) = (u64::from(block.index.lines), 0);
+        block.each_tick(
+            bundle,
+            |_| true,
+            |writer, time, tick| {
+                self.add((writer, None), Some(time), axis, (tick.lines.into(), tick.errors.into()));
+                (left, ticks) = (left.saturating_sub(tick.lines.into()), ticks + 1);
+            },
+        );
+        self.add((block.writers[0], None), block.span.map(|span| span.from), axis, (left, 0));
+        ticks
+    }
+
     fn add(
         &mut self,
         source: (usize, Option<FileId>),

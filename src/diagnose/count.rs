@@ -1,0 +1,73 @@
+//! Counts an episode's records. Each counts once, in however many files it stands and however often it is quoted.
+
+use super::episode::Sighting;
+use super::finding::{Finding, Hit};
+use crate::store::Cite;
+use crate::time::{SECOND, Time};
+
+/// Fills in a finding's lines, hits, count and echoes.
+pub fn count(finding: &mut Finding, sightings: &[Sighting]) {
+    for Sighting { file, marks, .. } in sightings {
+        for mark in marks.iter() {
+            finding.lines.push(Cite { file: *file, line: mark.line });
+            finding.lines.extend((mark.last_line != mark.line).then_some(Cite { file: *file, line: mark.last_line }));
+        }
+    }
+    // Here and below, a stable sort is the quicker: it finds the runs that are in order already.
+    finding.lines.sort();
+    finding.lines.shrink_to_fit();
+    finding.hits = without_copies(sightings, false);
+    let mut originals: Vec<Hit> = Vec::new();
+    for quote in without_copies(sightings, true) {
+        let is_near =
+            |hit: &Hit| hit.time.zip(quote.time).is_some_and(|(own, quoted)| (own - quoted).abs() <= 2 * SECOND);
+        let start = finding.hits.partition_point(|hit| hit.time < quote.time.map(|time| time - 2 * SECOND));
+        let is_known = finding.hits.get(start).is_some_and(is_near)
+            || originals.last().is_some_and(|last| is_near(last) && (last.node == quote.node || quote.node.is_none()));
+        originals.extend((!is_known).then_some(Hit { count: 1, ..quote }));
+        finding.echoes += u64::from(quote.count - u32::from(!is_known));
+    }
+    if !originals.is_empty() {
+        finding.hits.extend(originals);
+        sort(&mut finding.hits);
+    }
+    finding.hits.shrink_to_fit();
+    finding.count = finding.hits.iter().map(|hit| u64::from(hit.count)).sum();
+}
+
+fn sort(hits: &mut [Hit]) {
+    hits.sort_by_key(|hit| (hit.time, hit.cite));
+}
+
+/// Of the files that hold what one writer said in one second, keeps the one that holds most. Oldest first.
+fn without_copies(sightings: &[Sighting], are_quoted: bool) -> Vec<Hit> {
+    // A container's output can be in the journal too, under the unit that ran it.
+    fn writer<'a>(Sighting { origin, dialled, .. }: &'a Sighting) -> impl Ord + use<'a> {
+        (origin.node, &*origin.pod, if origin.pod.is_empty() { "" } else { &*origin.program }, &**dialled)
+    }
+    let hits_of = |sighting: &Sighting, add: &mut dyn FnMut(Option<i64>, Hit)| {
+        for mark in sighting.marks.iter().filter(|mark| mark.quoted.is_some() == are_quoted) {
+            let (cite, node) = (Cite { file: sighting.file, line: mark.line }, sighting.origin.node);
+            add(mark.time.map(Time::second), Hit { time: mark.quoted.or(mark.time), cite, count: mark.count, node });
+        }
+    };
+    let mut sightings: Vec<&Sighting> = sightings.iter().collect();
+    sightings.sort_by(|left, right| writer(left).cmp(&writer(right)));
+    let (mut kept, mut hits) = (Vec::new(), Vec::new());
+    for own in sightings.chunk_by(|left, right| writer(left) == writer(right)) {
+        if own.iter().all(|sighting| sighting.file == own[0].file) {
+            own.iter().for_each(|sighting| hits_of(sighting, &mut |_, hit| kept.push(hit)));
+            continue;
+        }
+        hits.clear();
+        own.iter().for_each(|sighting| hits_of(sighting, &mut |second, hit| hits.push((second, hit))));
+        hits.sort_by_key(|(second, hit)| (*second, hit.cite));
+        for second in hits.chunk_by(|left, right| left.0 == right.0) {
+            let files = second.chunk_by(|left, right| left.1.cite.file == right.1.cite.file);
+            let fullest = files.rev().max_by_key(|file| file.iter().map(|(_, hit)| u64::from(hit.count)).sum::<u64>());
+            kept.extend(fullest.into_iter().flatten().map(|(_, hit)| *hit));
+        }
+    }
+    sort(&mut kept);
+    kept
+}

@@ -1,0 +1,162 @@
+//! Large inputs: the answer depends on neither workers nor order, floods stay bounded, and lost text is owned up to.
+#![cfg(not(target_arch = "wasm32"))]
+
+use gatherscope::archive::{Input, Limits, Walker};
+use gatherscope::query::logs::{Anchor, Filter, GetLog, GetSummary};
+use gatherscope::query::overview::GetOverview;
+use gatherscope::query::report::Analysis;
+use gatherscope::query::{Bundle, Choices, Query};
+use gatherscope::rules::{RuleChoice, RuleSet};
+use gatherscope::scan::{Cutter, Scanned, Scanner};
+use gatherscope::store::{MemoryPacks, Packs, StoreBuilder};
+use serde_json::Value;
+use std::process::Command;
+use std::rc::Rc;
+use std::sync::Arc;
+
+const LINES: u32 = 60_000;
+
+/// About 9 MB, of which every other line hits one rule about a subject of its own.
+fn flood() -> String {
+    let line = |number: u32| {
+        let clock = format!("10:{:02}:{:02}.{:06}", number / 1200, number / 20 % 60, number % 20);
+        let name: String = number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect();
+        let message = match number % 2 {
+            0 => format!(
+                "secrets is forbidden: User \"system:serviceaccount:shop:{name}\" cannot list resource \"secrets\""
+            ),
+            _ => format!("the till has counted its drawer again, and found it to be as it should be: {name}"),
+        };
+        format!("2021-03-04T{clock}Z E0304 {clock} 1 a.go:1] {message}\n")
+    };
+    (0..LINES).map(line).collect()
+}
+
+/// Packs that claim to be paged out, and of which some may be lost.
+struct Shelf {
+    packs: MemoryPacks,
+    lost: Vec<u32>,
+}
+
+impl Packs for Shelf {
+    fn read(&self, pack: u32, start: u32, out: &mut [u8]) -> bool {
+        self.has(pack) && self.packs.read(pack, start, out)
+    }
+
+    fn has(&self, pack: u32) -> bool {
+        !self.lost.contains(&pack)
+    }
+
+    fn is_paged(&self) -> bool {
+        true
+    }
+}
+
+/// `arrange` may put the scanners' results in another order.
+fn read(inputs: Vec<Input>, arrange: fn(&mut [(Scanned, Vec<u8>)]), is_short_of_memory: bool) -> Bundle {
+    let rules = Arc::new(RuleSet::new(&RuleChoice::default()));
+    let (mut cutter, mut scanner) = (Cutter::new(Walker::new(inputs, Limits::default())), Scanner::new(rules.clone()));
+    let (mut results, mut bytes) = (Vec::new(), Vec::new());
+    while let Some((batch, _)) = cutter.next_batch(&mut bytes) {
+        let (scanned, pack) = scanner.scan(batch, &bytes);
+        results.push((scanned, pack.to_vec()));
+    }
+    arrange(&mut results);
+    let (mut builder, mut shelf) = (StoreBuilder::default(), Shelf { packs: MemoryPacks::default(), lost: Vec::new() });
+    for (scanned, pack) in results {
+        let number = shelf.packs.add(pack);
+        shelf.lost.extend((is_short_of_memory && scanned.is_within_log).then_some(number));
+        builder.add(scanned, number);
+    }
+    Bundle::new(&mut builder, Rc::new(shelf), rules, Choices::default()).unwrap()
+}
+
+fn flooded() -> Vec<Input> {
+    vec![Input::from_bytes("till.log", flood().into_bytes())]
+}
+
+fn answer(bundle: &Bundle) -> Value {
+    serde_json::to_value(Analysis::of(bundle)).unwrap()
+}
+
+fn findings_of_flood(answer: &Value) -> Vec<&Value> {
+    let is_of_flood = |finding: &&Value| finding["evidence"].to_string().contains("is forbidden");
+    answer["findings"].as_array().unwrap().iter().filter(is_of_flood).collect()
+}
+
+#[test]
+fn a_flood_counts_every_line_and_says_that_it_drops_subjects() {
+    let bundle = read(flooded(), |_| (), false);
+    let targets = bundle.rules.rules.iter().zip(0..).flat_map(|(rule, index)| {
+        (0..rule.blocks.len() as u16).map(move |block| gatherscope::rules::Target::Hit { rule: index, block })
+    });
+    let subjects: usize = targets.map(|target| bundle.cluster.hits.of(target).len()).sum();
+    assert!((500..700).contains(&subjects), "{subjects}");
+    let answer = answer(&bundle);
+    let findings = findings_of_flood(&answer);
+    assert_eq!(findings.iter().filter_map(|finding| finding["count"].as_u64()).sum::<u64>(), u64::from(LINES / 2));
+    assert!(
+        findings.iter().any(|finding| finding["why"].to_string().contains("too many to tell apart")),
+        "{findings:#?}"
+    );
+}
+
+#[test]
+fn the_order_in_which_scanners_finish_changes_nothing() {
+    let in_order = answer(&read(flooded(), |_| (), false));
+    assert_eq!(in_order, answer(&read(flooded(), |results| results.reverse(), false)));
+    assert_eq!(in_order, answer(&read(flooded(), |results| results.rotate_left(2), false)));
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("till.log"), flood()).unwrap();
+    std::fs::write(folder.path().join("sample.tar.gz"), gatherscope::sample::archive()).unwrap();
+    let [one, two, eight] = ["1", "2", "8"].map(|jobs| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gatherscope"));
+        let output = command.arg("analyze").arg(folder.path()).args(["--json", "--jobs", jobs]).output().unwrap();
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    });
+    assert!(!findings_of_flood(&one).is_empty());
+    assert!(one == two && one == eight);
+}
+
+#[test]
+fn paged_blocks_are_searched_as_stored_and_shown_by_time() {
+    // The later a file is stored, the earlier its line.
+    let log = |file: u32| {
+        let line = format!("2021-03-04T10:{:02}:{:02}Z needle {file}\n", (2999 - file) / 60, (2999 - file) % 60);
+        Input::from_bytes(&format!("{file:04}.log"), line.into_bytes())
+    };
+    let bundle = read((0..3000).map(log).collect(), |_| (), false);
+    let query = GetLog {
+        filter: Filter::of("needle"),
+        anchor: Anchor::Share(0.0),
+        skip: 0,
+        count: 4000,
+        marked: None,
+        longest: 99,
+    };
+    let paths: Vec<String> = query.complete(&bundle).unwrap().rows.into_iter().map(|row| row.path).collect();
+    assert_eq!(paths, (0..3000).rev().map(|file| format!("{file:04}.log")).collect::<Vec<_>>());
+}
+
+#[test]
+fn when_memory_runs_out_the_diagnosis_stays_and_the_loss_is_named() {
+    let (whole, short) = (read(flooded(), |_| (), false), read(flooded(), |_| (), true));
+    let rows = |bundle: &Bundle| GetOverview.answer(bundle).findings;
+    assert_eq!(rows(&whole), rows(&short));
+    assert_eq!(GetOverview.answer(&whole).loss, None);
+
+    let found = GetSummary(Filter::of("a.go")).complete(&short).unwrap().total;
+    let lost = gatherscope::text::count(u64::from(LINES) - found, "line");
+    let overview = GetOverview.answer(&short);
+    let loss = overview.loss.unwrap();
+    assert!(found > 0 && loss.contains(&format!(" {lost} of till.log ")), "{found}: {loss}");
+    assert!(overview.gaps.iter().any(|gap| gap.message == loss && !gap.is_cut_off));
+
+    let text = |line: u32| short.store.line(short.store.files[0].cite(line));
+    assert!(text(1).contains("forbidden") && text(LINES).contains("drawer"));
+    assert!(text(LINES / 2).contains("not kept"));
+}
