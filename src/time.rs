@@ -82,12 +82,12 @@ const BOOT: i64 = NO_YEAR_START - 1460 * DAY;
 impl Stamp {
     /// The sign bit is flipped, which keeps the order and leaves zero free to stand for no stamp.
     #[inline(always)]
-    fn of(bits: i64) -> Stamp {
+    pub(crate) fn of(bits: i64) -> Stamp {
         Stamp(NonZeroU64::new((bits ^ i64::MIN) as u64).unwrap_or(NonZeroU64::MIN))
     }
 
     #[inline(always)]
-    fn bits(self) -> i64 {
+    pub(crate) fn bits(self) -> i64 {
         self.0.get() as i64 ^ i64::MIN
     }
 

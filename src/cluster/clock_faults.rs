@@ -30,8 +30,11 @@ pub fn detect(cluster: &mut Cluster, store: &Store, findings: &FileFindings, cho
     let mut boots = Vec::new();
     for (file, blocks) in &journals {
         for series in facts(blocks, Fact::Boot) {
-            let time =
-                series.marks.last().and_then(|mark| cluster.dater(file.id, &series.host).date(mark.stamp?, mark.line));
+            let time = series
+                .marks
+                .iter()
+                .last()
+                .and_then(|mark| cluster.dater(file.id, &series.host).date(mark.stamp?, mark.line));
             boots.extend(cluster.node_of(file.id, &series.host).zip(time));
         }
     }

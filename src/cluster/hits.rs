@@ -3,11 +3,12 @@
 use super::Cluster;
 use super::node::NodeId;
 use crate::rules::{Subject, Target, fact::Fact};
-use crate::scan::{self, NoteKind};
+use crate::scan::{self, BlockFindings, NoteKind};
 use crate::store::{Cite, FileFindings, FileId};
 use crate::time::Time;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// The lines of one file that match one target about one subject.
 pub struct Series {
@@ -79,36 +80,29 @@ impl Hits {
         for (file, blocks) in (0..).map(FileId).zip(findings).filter(|(file, _)| !history(*file)) {
             let program =
                 |own: &str| if own.is_empty() { cluster.source(file).program.clone() } else { own.to_owned() };
-            let mut known: FxHashMap<(Target, &Subject, &str, &str, &str), usize> = FxHashMap::default();
-            for series in blocks.iter().flat_map(|block| &block.series) {
-                let scan::Series { target, subject, host, dialled, .. } = series;
-                let list = hits.by_target.entry(*target).or_default();
-                let index = *known.entry((*target, subject, host, &series.program, dialled)).or_insert(list.len());
-                if index == list.len() {
-                    let (node, program, is_overflow) =
-                        (cluster.node_of(file, host), program(&series.program), series.is_overflow);
-                    list.push(Series {
-                        file,
-                        node,
-                        program,
-                        subject: subject.clone(),
-                        is_overflow,
-                        dialled: dialled.clone(),
-                        marks: Vec::new(),
+            for parts in across_blocks(blocks) {
+                let scan::Series { target, subject, host, dialled, is_overflow, .. } = parts[0];
+                let mut series = Series {
+                    file,
+                    node: cluster.node_of(file, host),
+                    program: program(&parts[0].program),
+                    subject: subject.clone(),
+                    is_overflow: *is_overflow,
+                    dialled: dialled.clone(),
+                    marks: Vec::with_capacity(parts.iter().map(|part| part.marks.count).sum()),
+                };
+                let (dater, inner_dater) = (cluster.dater(file, host), cluster.clock.dater(file, series.node, ""));
+                for part in parts {
+                    let dated = part.marks.iter().map(|mark| Mark {
+                        time: mark.stamp.and_then(|stamp| dater.date(stamp, mark.line)),
+                        quoted: mark.quoted.and_then(|stamp| inner_dater.date(stamp, mark.line)),
+                        line: mark.line,
+                        last_line: mark.last_line,
+                        count: mark.count,
                     });
+                    series.add_block(dated, !matches!(*target, Target::Fact(fact) if !fact.is_counted()));
                 }
-                let (dater, inner_dater) = (cluster.dater(file, host), cluster.clock.dater(file, list[index].node, ""));
-                let dated = series.marks.iter().map(|mark| Mark {
-                    time: mark.stamp.and_then(|stamp| dater.date(stamp, mark.line)),
-                    quoted: mark.quoted.and_then(|stamp| inner_dater.date(stamp, mark.line)),
-                    line: mark.line,
-                    last_line: mark.last_line,
-                    count: mark.count,
-                });
-                list[index].add_block(dated, !matches!(*target, Target::Fact(fact) if !fact.is_counted()));
-            }
-            for ((target, ..), index) in known {
-                hits.by_target.entry(target).or_default()[index].marks.shrink_to_fit();
+                hits.by_target.entry(*target).or_default().push(series);
             }
             for note in blocks.iter().flat_map(|block| &block.notes) {
                 let node = cluster.node_of(file, &note.host);
@@ -148,4 +142,16 @@ impl Hits {
         lines.sort_by_key(|(time, cite, _)| (*time, *cite));
         lines
     }
+}
+
+/// A file's series, each as its parts in the file's blocks.
+fn across_blocks(blocks: &[Rc<BlockFindings>]) -> Vec<Vec<&scan::Series>> {
+    let (mut known, mut all) = (FxHashMap::default(), Vec::<Vec<_>>::new());
+    for series in blocks.iter().flat_map(|block| &block.series) {
+        let scan::Series { target, subject, host, program, dialled, .. } = series;
+        let index = *known.entry((target, subject, host, program, dialled)).or_insert(all.len());
+        all.resize_with(all.len().max(index + 1), Vec::new);
+        all[index].push(series);
+    }
+    all
 }

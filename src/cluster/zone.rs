@@ -41,10 +41,11 @@ pub fn detect(cluster: &mut Cluster, store: &Store, journals: &[Journal]) {
             }
         }
         for series in facts(blocks, Fact::Epoch) {
-            let written = series.marks[0].stamp.filter(|stamp| !stamp.has_zone());
+            let Some(first) = series.marks.iter().next() else { continue };
+            let written = first.stamp.filter(|stamp| !stamp.has_zone());
             let lag = written.zip(epoch_in(series)).map(|(written, epoch)| written.since(epoch));
             if let Some(offset) = lag.and_then(quote::zone_offset) {
-                vote(&series.host, offset, STATED, series.marks[0].line);
+                vote(&series.host, offset, STATED, first.line);
             }
         }
     }

@@ -53,7 +53,9 @@ fn without_copies(sightings: &[Sighting], are_quoted: bool) -> Vec<Hit> {
     };
     let mut sightings: Vec<&Sighting> = sightings.iter().collect();
     sightings.sort_by(|left, right| writer(left).cmp(&writer(right)));
-    let (mut kept, mut hits) = (Vec::new(), Vec::new());
+    let marks = sightings.iter().flat_map(|sighting| sighting.marks.iter());
+    let mut kept = Vec::with_capacity(marks.filter(|mark| mark.quoted.is_some() == are_quoted).count());
+    let mut hits = Vec::new();
     for own in sightings.chunk_by(|left, right| writer(left) == writer(right)) {
         if own.iter().all(|sighting| sighting.file == own[0].file) {
             own.iter().for_each(|sighting| hits_of(sighting, &mut |_, hit| kept.push(hit)));

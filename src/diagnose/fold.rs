@@ -59,7 +59,7 @@ pub fn noise(findings: &mut Vec<Finding>) {
     }
     for (_, folded) in seen.into_values().filter(|(count, _)| *count > KEPT) {
         findings[folded].hits.sort_by_key(|hit| (hit.time, hit.cite));
-        findings[folded].lines.sort_unstable();
+        findings[folded].lines.sort();
     }
 }
 

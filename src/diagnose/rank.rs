@@ -361,11 +361,11 @@ fn sort(findings: &mut Vec<Finding>, causes: &[usize], scores: &[i64]) {
     });
     let mut position = vec![usize::MAX; findings.len()];
     order.iter().enumerate().for_each(|(new, &old)| position[old] = new);
-    let mut sorted: Vec<Finding> = order.iter().map(|&index| findings[index].clone()).collect();
+    let roles: Vec<Role> = findings.iter().map(|finding| finding.role).collect();
+    let mut unsorted: Vec<Option<Finding>> = findings.drain(..).map(Some).collect();
+    let mut sorted: Vec<Finding> = order.iter().filter_map(|&index| unsorted[index].take()).collect();
     for finding in &mut sorted {
-        finding
-            .caused_by
-            .retain(|link| position[link.cause] != usize::MAX && findings[link.cause].role <= Role::Consequence);
+        finding.caused_by.retain(|link| position[link.cause] != usize::MAX && roles[link.cause] <= Role::Consequence);
         finding.caused_by.iter_mut().for_each(|link| link.cause = position[link.cause]);
     }
     *findings = sorted;

@@ -40,6 +40,8 @@ pub struct RuleSet {
     triggers: Triggers,
     /// In the order of their targets, so that the first block of a rule wins.
     phrases: Vec<(Target, Phrase)>,
+    /// For each phrase, the captures that tell its subjects apart.
+    subject_names: Vec<Vec<String>>,
     phrases_by_trigger: Vec<Vec<u32>>,
 }
 
@@ -75,7 +77,8 @@ impl RuleSet {
             });
             phrases_by_trigger[trigger].push(index);
         }
-        RuleSet { rules, errors, triggers: Triggers::new(literals), phrases, phrases_by_trigger }
+        let subject_names = phrases.iter().map(|(target, phrase)| subject_names(&rules, *target, phrase)).collect();
+        RuleSet { rules, errors, triggers: Triggers::new(literals), phrases, subject_names, phrases_by_trigger }
     }
 
     pub fn rule(&self, id: &str) -> Option<&Rule> {
@@ -103,23 +106,19 @@ impl RuleSet {
         candidates.sort_unstable();
         candidates.dedup();
         let (mut captures, mut matched) = (Vec::new(), None);
-        for (target, phrase) in candidates.iter().map(|&index| &self.phrases[index as usize]) {
+        for &index in candidates.iter() {
+            let ((target, phrase), names) = (&self.phrases[index as usize], &self.subject_names[index as usize]);
             let group = if let Target::Hit { rule, .. } = *target { Target::Hit { rule, block: 0 } } else { *target };
             let Some(position) = (matched != Some(group)).then(|| phrase.find(lower, &mut captures)).flatten() else {
                 continue;
             };
-            match *target {
-                Target::Hit { rule, block } => {
-                    let rule = &self.rules[usize::from(rule)];
-                    let block = &rule.blocks[usize::from(block)];
-                    if !block.admits(program) || !accepts(block, lower, &captures) {
-                        continue;
-                    }
-                    captures.retain(|(name, _)| rule.uses_capture(block, name));
+            if let Target::Hit { rule, block } = *target {
+                let block = &self.rules[usize::from(rule)].blocks[usize::from(block)];
+                if !block.admits(program) || !accepts(block, lower, &captures) {
+                    continue;
                 }
-                Target::Order { .. } => captures.clear(),
-                Target::Cleared { .. } | Target::Fact(_) => captures.retain(|(name, _)| !fact::ignores_capture(name)),
             }
+            captures.retain(|(name, _)| names.iter().any(|own| own == name));
             write_subject(line, &captures, subject);
             matched = Some(group);
             hit(*target, subject, position);
@@ -184,12 +183,25 @@ fn accepts(block: &Block, lower: &[u8], captures: &Captures) -> bool {
         && block.at_least.iter().all(|(name, least)| number(name).is_some_and(|number| number.abs() >= *least))
 }
 
+fn subject_names(rules: &[Rule], target: Target, phrase: &Phrase) -> Vec<String> {
+    let is_used = |name: &&String| match target {
+        Target::Hit { rule, block } => {
+            let rule = &rules[usize::from(rule)];
+            rule.uses_capture(&rule.blocks[usize::from(block)], name)
+        }
+        Target::Order { .. } => false,
+        Target::Cleared { .. } | Target::Fact(_) => !fact::ignores_capture(name),
+    };
+    phrase.capture_names().filter(is_used).cloned().collect()
+}
+
 fn write_subject(line: &[u8], captures: &Captures, subject: &mut Vec<u8>) {
     subject.clear();
     for (name, range) in captures {
         subject.extend_from_slice(name.as_bytes());
         subject.push(b'=');
-        subject.extend(line[range.clone()].iter().take(200).filter(|&&byte| byte != b'\\' && byte != b'\n'));
+        let value = &line[range.start..range.end.min(range.start + 200)];
+        value.split(|&byte| byte == b'\\' || byte == b'\n').for_each(|part| subject.extend_from_slice(part));
         subject.push(b'\n');
     }
 }

@@ -86,7 +86,13 @@ impl Phrase {
     }
 
     pub fn captures(&self, name: &str) -> bool {
-        self.parts.iter().any(|part| matches!(part, Part::Word(own) | Part::Rest(own) if own == name))
+        self.capture_names().any(|own| own == name)
+    }
+
+    pub fn capture_names(&self) -> impl Iterator<Item = &String> {
+        self.parts
+            .iter()
+            .filter_map(|part| if let Part::Word(name) | Part::Rest(name) = part { Some(name) } else { None })
     }
 
     /// Where the phrase starts in a line that is in lower case already.

@@ -1,6 +1,6 @@
 //! Summarises a block of log lines: density over time, rule hits and notable lines. Nothing is allocated per line.
 
-use super::{BlockSummary, Mark, Note, NoteKind, Piece, Series, Stream, Tick};
+use super::{BlockSummary, Mark, Marks, Note, NoteKind, Piece, Series, Stream, Tick};
 use crate::log::{self, Carry, Level, Parser, Record, dial, journal, quote};
 use crate::rules::{self, RuleSet, Subject, Target, fact::Fact};
 use crate::text;
@@ -51,6 +51,7 @@ pub fn scan(rules: &RuleSet, piece: &Piece, bytes: &[u8], buffers: &mut Buffers,
             triggers = &triggers[in_line..];
         }
     }
+    tally.series.iter_mut().zip(&tally.marks).for_each(|(series, marks)| series.marks = Marks::of(marks));
     block.index.last_stamp = parser.carry().stamp;
     block.index.tick_seconds = coarsen(&mut tally.streams);
     (block.index.streams, block.findings.banner_end) = (tally.streams, tally.banner_end);
@@ -63,6 +64,8 @@ struct Tally<'a> {
     stream_names: Vec<(&'a [u8], &'a [u8])>,
     current_stream: usize,
     series: Vec<Series>,
+    /// For each of the series.
+    marks: Vec<Vec<Mark>>,
     series_by_hash: FxHashMap<u64, usize>,
     series_per_target: FxHashMap<Target, u32>,
     notes: Vec<Note>,
@@ -222,8 +225,9 @@ impl<'a> Tally<'a> {
                 host,
                 program,
                 dialled,
-                marks: Vec::new(),
+                marks: Marks::default(),
             });
+            self.marks.push(Vec::new());
         }
         let message_start = (record.message.as_ptr() as usize).wrapping_sub(line.as_ptr() as usize);
         let position = if is_dial { dial.map_or(position, |dial| dial.position) } else { position };
@@ -232,7 +236,7 @@ impl<'a> Tally<'a> {
         let quoted = header.filter(|stamp| Some(*stamp) != record.inner.or(record.stamp)).or(record.quoted);
         let is_counted = !matches!(target, Target::Fact(fact) if !fact.is_counted());
         let second = |stamp: Option<Stamp>| stamp.map(|stamp| stamp.floor(SECOND));
-        let marks = &mut self.series[index].marks;
+        let marks = &mut self.marks[index];
         match marks.last_mut() {
             Some(last) if is_counted && last.quoted == quoted && second(last.stamp) == second(record.stamp) => {
                 (last.count, last.last_line) = (last.count + 1, number)

@@ -4,10 +4,12 @@
 mod content;
 mod cutter;
 mod lines;
+mod marks;
 mod summary;
 
 pub use content::{Content, JUNIT_REPORT};
 pub use cutter::{Batch, Cutter, FileHead, Listing, Piece};
+pub use marks::{Mark, Marks};
 pub use summary::*;
 
 use crate::object;

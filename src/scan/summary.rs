@@ -1,6 +1,6 @@
 //! What scanning keeps of a block. Times are as written, and text stays in the block: a line number finds it.
 
-use super::{Listing, Piece};
+use super::{Listing, Marks, Piece};
 use crate::log::Carry;
 use crate::object::Object;
 use crate::rules::{Subject, Target};
@@ -83,18 +83,7 @@ pub struct Series {
     pub program: String,
     /// The address that the same lines failed to reach.
     pub dialled: String,
-    pub marks: Vec<Mark>,
-}
-
-/// The hits of one second.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Mark {
-    pub stamp: Option<Stamp>,
-    /// For quotations, when the quoted line was written.
-    pub quoted: Option<Stamp>,
-    pub line: u32,
-    pub last_line: u32,
-    pub count: u32,
+    pub marks: Marks,
 }
 
 /// A line that matters for what it is, whatever it says.

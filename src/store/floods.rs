@@ -1,7 +1,7 @@
 //! Bounds what a flood leaves in memory: millions of lines that hit one rule, each about another subject.
 
 use crate::rules::{Subject, Target};
-use crate::scan::{BlockFindings, Mark, Series};
+use crate::scan::{BlockFindings, Mark, Marks, Series};
 use crate::time::SECOND;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,7 +33,7 @@ pub fn without_subjects(findings: &BlockFindings, target: Target) -> BlockFindin
     let (mut series, mut by_writer) = (Vec::new(), BTreeMap::<(&String, &String), Vec<Mark>>::new());
     for own in &findings.series {
         if own.target == target {
-            by_writer.entry((&own.host, &own.program)).or_default().extend(&own.marks);
+            by_writer.entry((&own.host, &own.program)).or_default().extend(own.marks.iter());
         } else {
             series.push(own.clone());
         }
@@ -52,7 +52,7 @@ pub fn without_subjects(findings: &BlockFindings, target: Target) -> BlockFindin
     BlockFindings { series, notes: findings.notes.clone(), anchor, banner_end, ..BlockFindings::default() }
 }
 
-fn by_second(mut marks: Vec<Mark>) -> Vec<Mark> {
+fn by_second(mut marks: Vec<Mark>) -> Marks {
     let key = |mark: &Mark| (mark.stamp.map(|stamp| stamp.floor(SECOND)), mark.quoted);
     marks.sort_by_key(|mark| mark.line);
     marks.dedup_by(|next, kept| {
@@ -62,6 +62,5 @@ fn by_second(mut marks: Vec<Mark>) -> Vec<Mark> {
         }
         is_same
     });
-    marks.shrink_to_fit();
-    marks
+    Marks::of(&marks)
 }

@@ -28,6 +28,7 @@ pub struct Hub {
     rules: Arc<RuleSet>,
     choices: Choices,
     packs: Rc<BrowserPacks>,
+    spare: SpareBuffers,
     load: Option<Load>,
     bundle: Option<Bundle>,
 }
@@ -37,13 +38,26 @@ struct Load {
     cutter: Cutter,
     is_read: bool,
     bytes: Vec<u8>,
-    spare_buffers: Vec<ArrayBuffer>,
     builder: StoreBuilder,
     total: u64,
     /// In milliseconds.
     began: f64,
     reported: f64,
     next_preview: f64,
+}
+
+/// Buffers go to the scanners and come back, since the pages of a new one cost more than filling it.
+#[derive(Default)]
+struct SpareBuffers(Vec<ArrayBuffer>);
+
+impl SpareBuffers {
+    fn holding(&mut self, bytes: &[u8]) -> ArrayBuffer {
+        let length = bytes.len() as u32;
+        let spare = self.0.pop().filter(|buffer| buffer.byte_length() >= length);
+        let buffer = spare.unwrap_or_else(|| ArrayBuffer::new(length + length / 4));
+        Uint8Array::new(&buffer).subarray(0, length).copy_from(bytes);
+        buffer
+    }
 }
 
 impl Hub {
@@ -55,6 +69,7 @@ impl Hub {
             rules: Arc::new(RuleSet::new(&RuleChoice::default())),
             choices: Choices::default(),
             packs: Rc::default(),
+            spare: SpareBuffers::default(),
             load: None,
             bundle: None,
         }));
@@ -124,10 +139,11 @@ impl Hub {
             (FromScanner::Scanned(scanned), Some(load), _) => {
                 let pack = self.packs.add(Uint8Array::new(&things.get(0)), scanned.is_within_log);
                 load.builder.add(scanned, pack);
-                load.spare_buffers.push(things.get(1).unchecked_into());
+                self.spare.0.push(things.get(1).unchecked_into());
                 self.take_turn();
             }
             (FromScanner::Fetched(fetched), None, Some(bundle)) => {
+                self.spare.0.push(things.get(0).unchecked_into());
                 fetched.deliver(bundle);
                 self.send_errands();
             }
@@ -145,7 +161,7 @@ impl Hub {
             && let Some(errand) = Errand::next(bundle, &mut packed)
         {
             *held += 1;
-            Envelope::new(&ToScanner::Search(errand)).moving(&Uint8Array::from(&packed[..]).buffer()).post(port);
+            Envelope::new(&ToScanner::Search(errand, packed.len())).moving(&self.spare.holding(&packed)).post(port);
         }
     }
 
@@ -154,7 +170,7 @@ impl Hub {
         let idlest = self.scanners.iter_mut().flatten().min_by_key(|(_, held)| *held);
         load.is_read |= idlest.is_none();
         if let Some((port, held)) = idlest.filter(|(_, held)| !load.is_read && *held < BATCHES_PER_SCANNER) {
-            *held += usize::from(load.send_batch(port));
+            *held += usize::from(load.send_batch(port, &mut self.spare));
             self.next_turn.iter().for_each(|port| Envelope::new(&()).post(port));
         }
         let is_whole = load.is_read && self.scanners.iter().flatten().all(|(_, held)| *held == 0);
@@ -187,7 +203,6 @@ impl Load {
             cutter,
             is_read: false,
             bytes: Vec::new(),
-            spare_buffers: Vec::new(),
             builder: StoreBuilder::default(),
             total,
             began,
@@ -197,15 +212,12 @@ impl Load {
     }
 
     /// Says whether there was another batch.
-    fn send_batch(&mut self, scanner: &MessagePort) -> bool {
+    fn send_batch(&mut self, scanner: &MessagePort, spare: &mut SpareBuffers) -> bool {
         let Some((batch, length)) = self.cutter.next_batch(&mut self.bytes) else {
             self.is_read = true;
             return false;
         };
-        let spare = self.spare_buffers.pop().filter(|buffer| buffer.byte_length() as usize >= length);
-        let buffer = spare.unwrap_or_else(|| ArrayBuffer::new((length + length / 4) as u32));
-        Uint8Array::new(&buffer).subarray(0, length as u32).copy_from(&self.bytes[..length]);
-        Envelope::new(&ToScanner::Scan(batch, length)).moving(&buffer).post(scanner);
+        Envelope::new(&ToScanner::Scan(batch, length)).moving(&spare.holding(&self.bytes[..length])).post(scanner);
         true
     }
 

@@ -3,6 +3,7 @@
 //! The hub unpacks the input, hands batches to the scanners, keeps what they send back, and answers queries. The page
 //! holds only the [`Pool`], and never sees a byte of the bundle that it did not ask to show.
 
+mod ahead;
 mod hub;
 mod packs;
 mod pool;

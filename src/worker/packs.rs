@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use web_sys::Blob;
 
-const CACHED_SLABS: usize = 3;
+const CACHED_SLABS: usize = 5;
 /// After so many reads in a row from one slab, reading all of it is quicker than asking the browser for each block.
 const LONG_STREAK: u32 = 4;
 

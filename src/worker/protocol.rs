@@ -56,14 +56,15 @@ pub enum ToScanner {
     Rules(RuleChoice),
     /// With a buffer, of which it uses this many bytes.
     Scan(Batch, usize),
-    /// With its packed blocks.
-    Search(Errand),
+    /// With a buffer that holds its packed blocks in so many bytes.
+    Search(Errand, usize),
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum FromScanner {
     /// With the pack, and the batch's buffer.
     Scanned(Scanned),
+    /// With the errand's buffer.
     Fetched(Fetched),
 }
 

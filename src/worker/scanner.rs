@@ -5,6 +5,7 @@ use crate::rules::{RuleChoice, RuleSet};
 use crate::scan::Scanner;
 use js_sys::Uint8Array;
 use std::sync::Arc;
+use wasm_bindgen::JsValue;
 use web_sys::MessagePort;
 
 pub fn serve(hub: MessagePort) {
@@ -17,17 +18,24 @@ pub fn serve(hub: MessagePort) {
         ToScanner::Rules(chosen) => (scanner, rules) = (Scanner::new(Arc::new(RuleSet::new(&chosen))), chosen),
         ToScanner::Scan(batch, length) => {
             let buffer = things.get(0);
-            bytes.resize(bytes.len().max(length), 0);
-            Uint8Array::new(&buffer).subarray(0, length as u32).copy_to(&mut bytes[..length]);
-            let (scanned, pack) = scanner.scan(batch, &bytes);
+            let (scanned, pack) = scanner.scan(batch, copy_in(&buffer, length, &mut bytes));
             Envelope::new(&FromScanner::Scanned(scanned))
                 .moving(&Uint8Array::from(pack).buffer())
                 .moving(&buffer)
                 .post(&hub);
         }
-        ToScanner::Search(errand) => {
-            Envelope::new(&FromScanner::Fetched(errand.run(&Uint8Array::new(&things.get(0)).to_vec()))).post(&hub);
+        ToScanner::Search(errand, length) => {
+            let buffer = things.get(0);
+            let fetched = errand.run(copy_in(&buffer, length, &mut bytes));
+            Envelope::new(&FromScanner::Fetched(fetched)).moving(&buffer).post(&hub);
         }
     })
     .forget();
+}
+
+/// `bytes` keeps its length, so that it is zeroed only once.
+fn copy_in<'a>(buffer: &JsValue, length: usize, bytes: &'a mut Vec<u8>) -> &'a [u8] {
+    bytes.resize(bytes.len().max(length), 0);
+    Uint8Array::new(buffer).subarray(0, length as u32).copy_to(&mut bytes[..length]);
+    &bytes[..length]
 }

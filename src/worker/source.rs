@@ -1,5 +1,6 @@
 //! A blocking reader over a file that the user gave.
 
+use super::ahead::ReadAhead;
 use crate::archive::{Input, Source};
 use js_sys::Uint8Array;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -11,7 +12,9 @@ pub fn input(name: String, modified: Option<i64>, blob: Blob) -> Input {
         name,
         size,
         modified,
-        open: Box::new(move || Ok(Box::new(BlobReader { blob, size, position: 0 }) as Box<dyn Source>)),
+        open: Box::new(move || {
+            Ok(Box::new(BlobReader { blob, size, position: 0, ahead: ReadAhead::default() }) as Box<dyn Source>)
+        }),
     }
 }
 
@@ -32,14 +35,19 @@ struct BlobReader {
     blob: Blob,
     size: u64,
     position: u64,
+    ahead: ReadAhead,
 }
 
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.size.saturating_sub(self.position).min(buffer.len() as u64) as usize;
-        if length > 0 && !read_blob(&self.blob, self.position, &mut buffer[..length]) {
-            return Err(io::Error::other("the browser could not read it; it may have been moved or changed"));
-        }
+        let out = &mut buffer[..length];
+        let length = match self.ahead.take(self.position, out) {
+            Some(length) => length,
+            None if length == 0 || read_blob(&self.blob, self.position, out) => length,
+            None => return Err(io::Error::other("the browser could not read it; it may have been moved or changed")),
+        };
+        self.ahead.note(&self.blob, self.position, self.position + length as u64);
         self.position += length as u64;
         Ok(length)
     }

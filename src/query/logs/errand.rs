@@ -19,7 +19,7 @@ pub struct Errand {
 #[derive(Serialize, Deserialize)]
 pub struct Fetched {
     filter: Filter,
-    excerpts: Vec<(Loan, Excerpt)>,
+    excerpts: Vec<(Loan, Option<Excerpt>)>,
 }
 
 /// The lines of a block that match.
@@ -33,7 +33,7 @@ pub struct Excerpt {
 /// A block's turn in the queue, and where it is stored: the search may have begun anew before the errand is back.
 type Loan = (usize, (u32, u32));
 
-const ERRAND_BYTES: usize = 24 << 20;
+const ERRAND_BYTES: usize = 32 << 20;
 
 fn key(block: &BlockIndex) -> (u32, u32) {
     (block.pack, block.packed_start)
@@ -65,7 +65,7 @@ impl Errand {
         let Errand { filter, blocks } = self;
         let needle = Needle::new(&filter.parts().1, filter.is_regex, filter.ignores_case).ok();
         let mut buffer = vec![0; blocks.iter().map(|(.., length)| *length).max().unwrap_or(0)];
-        let search = |(loan, place, length): (Loan, Range<usize>, usize)| {
+        let mut search = |place: Range<usize>, length: usize| {
             lz4_flex::block::decompress_into(packed.get(place)?, &mut buffer).ok()?;
             let mut excerpt = Excerpt::default();
             for (rank, line) in needle.as_ref()?.lines(&buffer[..length]) {
@@ -73,9 +73,12 @@ impl Errand {
                 excerpt.text.extend_from_slice(&buffer[line]);
             }
             // Unpacking a block again is cheaper than carrying much of it.
-            (excerpt.text.len() <= length / 4).then_some((loan, excerpt))
+            (excerpt.text.len() <= length / 4).then_some(excerpt)
         };
-        Fetched { excerpts: blocks.into_iter().filter_map(search).collect(), filter }
+        Fetched {
+            excerpts: blocks.into_iter().map(|(loan, place, length)| (loan, search(place, length))).collect(),
+            filter,
+        }
     }
 }
 
@@ -86,9 +89,9 @@ impl Fetched {
             for ((turn, stored), excerpt) in &self.excerpts {
                 let lent =
                     selection.queue.lent(*turn).filter(|&own| key(&selection.catalog.blocks[own].index) == *stored);
-                if lent.is_some_and(|number| selection.count(bundle, number, Some(excerpt)).is_some()) {
-                    selection.queue.settle(*turn);
-                }
+                let Some(number) = lent else { continue };
+                let cost = excerpt.as_ref().and_then(|excerpt| selection.count(bundle, number, Some(excerpt)));
+                selection.queue.settle(*turn, cost.is_some());
             }
             Some(())
         });

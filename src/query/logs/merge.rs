@@ -8,7 +8,7 @@ use crate::query::{Bundle, Query, Spot};
 use crate::store::{Cite, FileId};
 use crate::time::Time;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +84,11 @@ impl Place {
 
     fn at(time: Time) -> Place {
         Place { time, ..Place::default() }
+    }
+
+    /// Reverses the order of places. Doing it twice gives the place back.
+    fn mirrored(self) -> Place {
+        Place { time: Time(!self.time.0), file: FileId(!self.file.0), line: !self.line }
     }
 
     fn next(self) -> Place {
@@ -180,11 +185,12 @@ impl Merge<'_> {
             return Vec::new();
         }
         let nearer = |left: &Place, right: &Place| if walk.is_backward { right.cmp(left) } else { left.cmp(right) };
-        let mut parts: Vec<_> =
-            self.selection.parts.iter().filter_map(|part| Some((self.nearest(part, walk)?, part.block))).collect();
-        parts.sort_unstable_by(|left, right| nearer(&left.0, &right.0));
+        // A heap gives the greatest first, and only the nearest few of many parts are wanted.
+        let turned = |place: Place| if walk.is_backward { place } else { place.mirrored() };
+        let ranked = |part: &Part| Some((turned(self.nearest(part, walk)?), part.block));
+        let mut parts: BinaryHeap<_> = self.selection.parts.iter().filter_map(ranked).collect();
         let mut rows: Vec<(Place, Entry)> = Vec::new();
-        for (nearest, block) in parts {
+        while let Some((nearest, block)) = parts.pop().map(|(place, block)| (turned(place), block)) {
             if rows.get(count - 1).is_some_and(|(last, _)| nearer(last, &nearest).is_lt()) {
                 break;
             }

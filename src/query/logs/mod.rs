@@ -27,7 +27,7 @@ pub use summary::{GetSummary, SourceCount, Summary, count_lines};
 pub const HISTOGRAM_BUCKETS: usize = 160;
 
 /// How much one call may do before it gives a partial reply, in bytes unpacked.
-const STEP: u64 = 96 << 20;
+const STEP: u64 = 64 << 20;
 /// Parsing a byte takes about as long as unpacking this many.
 const PARSING_COST: u64 = 6;
 

@@ -1,6 +1,6 @@
 //! The blocks that a selection has yet to count, some of which other workers may have borrowed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 /// So many blocks at the end are not lent: they will have been read before an errand is back.
 const KEPT_BACK: usize = 200;
@@ -11,14 +11,16 @@ pub struct Queue {
     /// Numbers in the catalog.
     blocks: Vec<usize>,
     taken: usize,
-    /// The turns of the blocks that were lent and are not counted yet.
+    /// The turns of the blocks that are lent.
     lent: BTreeSet<usize>,
+    /// Blocks that came back, and have to be read in full after all.
+    returned: VecDeque<usize>,
     lendable: usize,
 }
 
 impl Queue {
     pub fn new(blocks: Vec<usize>) -> Queue {
-        Queue { blocks, taken: 0, lent: BTreeSet::new(), lendable: LENT_PER_STEP }
+        Queue { blocks, taken: 0, lent: BTreeSet::new(), returned: VecDeque::new(), lendable: LENT_PER_STEP }
     }
 
     pub fn is_untouched(&self) -> bool {
@@ -27,19 +29,22 @@ impl Queue {
 
     /// From 0 to 1.
     pub fn progress(&self) -> f32 {
-        super::progress(self.taken - self.lent.len(), self.blocks.len())
+        super::progress(self.taken - self.lent.len() - self.returned.len(), self.blocks.len())
     }
 
     /// The next block to count here. In the end that is whatever was lent and has not come back.
     pub fn take(&mut self) -> Option<usize> {
         self.lendable = LENT_PER_STEP;
-        let turn = if self.taken < self.blocks.len() { self.next_turn() } else { self.lent.pop_last()? };
-        Some(self.blocks[turn])
+        self.returned.pop_front().or_else(|| {
+            let turn = if self.taken < self.blocks.len() { self.next_turn() } else { self.lent.pop_last()? };
+            Some(self.blocks[turn])
+        })
     }
 
     /// Gives a turn, and its block.
     pub fn lend(&mut self) -> Option<(usize, usize)> {
-        self.lendable = self.lendable.checked_sub(1).filter(|_| self.taken + KEPT_BACK < self.blocks.len())?;
+        let is_of_use = self.taken + KEPT_BACK < self.blocks.len() && self.returned.len() < KEPT_BACK;
+        self.lendable = self.lendable.checked_sub(1).filter(|_| is_of_use)?;
         let turn = self.next_turn();
         self.lent.insert(turn);
         Some((turn, self.blocks[turn]))
@@ -50,8 +55,9 @@ impl Queue {
         self.lent.contains(&turn).then(|| self.blocks[turn])
     }
 
-    pub fn settle(&mut self, turn: usize) {
+    pub fn settle(&mut self, turn: usize, is_counted: bool) {
         self.lent.remove(&turn);
+        self.returned.extend((!is_counted).then_some(self.blocks[turn]));
     }
 
     fn next_turn(&mut self) -> usize {
