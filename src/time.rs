@@ -11,6 +11,8 @@ pub const DAY: i64 = 24 * HOUR;
 
 /// Microseconds since 1970, in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+// Millions are kept in options, each of which this makes a quarter smaller.
+#[repr(Rust, packed(4))]
 pub struct Time(pub i64);
 
 impl Time {

@@ -31,11 +31,15 @@ pub struct SecretPlace {
 struct Search {
     file: usize,
     block: usize,
+    blocks_read: usize,
+    /// In all files.
+    blocks: Option<usize>,
     /// The first line, the last, and how many there are.
     found: BTreeMap<(Kind, FileId), (u32, u32, u32)>,
 }
 
-const BYTES_PER_STEP: usize = 2 << 20;
+/// Small, since whatever the user asks meanwhile waits for the step to end.
+const BYTES_PER_STEP: usize = 400 << 10;
 const MOST_PLACES: usize = 500;
 
 impl Query for GetSecrets {
@@ -57,9 +61,10 @@ impl Query for GetSecrets {
                 (*last, *count) = (line.max(*last), *count + u32::from(line > *last));
             });
             (read, search.block) = (read + block.length as usize, search.block + 1);
+            search.blocks_read += 1;
         }
-        let blocks = |files: &[crate::store::File]| files.iter().map(|file| file.blocks.len()).sum::<usize>();
-        let share = (blocks(&files[..search.file]) + search.block) as f32 / blocks(files).max(1) as f32;
+        let blocks = *search.blocks.get_or_insert_with(|| files.iter().map(|file| file.blocks.len()).sum());
+        let share = search.blocks_read as f32 / blocks.max(1) as f32;
         let place = |(&(kind, file), &(line, _, lines)): (&(Kind, FileId), &(u32, u32, u32))| SecretPlace {
             kind,
             spot: bundle.spot(bundle.store.file(file).cite(line)),

@@ -10,6 +10,7 @@ use crate::rules::{RuleChoice, RuleSet};
 use crate::sample;
 use crate::scan::Cutter;
 use crate::store::StoreBuilder;
+use gloo_timers::callback::Timeout;
 use js_sys::{Array, ArrayBuffer, Date, Uint8Array};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -19,6 +20,9 @@ use web_sys::{MessageChannel, MessagePort};
 
 /// Enough that a scanner never idles while the hub inflates, and few enough to bound memory.
 const BATCHES_PER_SCANNER: usize = 4;
+
+/// Reading rests this long after a provisional diagnosis, so that the page has a core to draw it with.
+const REST_MILLISECONDS: u32 = 300;
 
 pub struct Hub {
     /// Each living scanner, with the number of batches or errands that it holds.
@@ -44,6 +48,7 @@ struct Load {
     began: f64,
     reported: f64,
     next_preview: f64,
+    is_resting: bool,
 }
 
 /// Buffers go to the scanners and come back, since the pages of a new one cost more than filling it.
@@ -78,7 +83,7 @@ impl Hub {
             listen(port, move |message, things| hub.borrow_mut().collect(index, message, &things)).forget();
         }
         if let Some((turns, hub)) = turns.zip(Some(hub.clone())) {
-            listen(&turns.port2(), move |(), _| hub.borrow_mut().take_turn()).forget();
+            listen(&turns.port2(), move |is_rested, _| hub.borrow_mut().wake(is_rested)).forget();
         }
         hub
     }
@@ -165,13 +170,18 @@ impl Hub {
         }
     }
 
+    fn wake(&mut self, is_rested: bool) {
+        self.load.iter_mut().for_each(|load| load.is_resting &= !is_rested);
+        self.take_turn();
+    }
+
     fn take_turn(&mut self) {
-        let Some(load) = &mut self.load else { return };
+        let Some(load) = self.load.as_mut().filter(|load| !load.is_resting) else { return };
         let idlest = self.scanners.iter_mut().flatten().min_by_key(|(_, held)| *held);
         load.is_read |= idlest.is_none();
         if let Some((port, held)) = idlest.filter(|(_, held)| !load.is_read && *held < BATCHES_PER_SCANNER) {
             *held += usize::from(load.send_batch(port, &mut self.spare));
-            self.next_turn.iter().for_each(|port| Envelope::new(&()).post(port));
+            self.next_turn.iter().for_each(|port| Envelope::new(&false).post(port));
         }
         let is_whole = load.is_read && self.scanners.iter().flatten().all(|(_, held)| *held == 0);
         if load.report(is_whole) || is_whole {
@@ -180,6 +190,10 @@ impl Hub {
                 Ok(bundle) => {
                     self.bundle = Some(bundle);
                     tell_page(&ToPage::Changed { is_whole });
+                    if let Some(port) = self.next_turn.clone().filter(|_| !is_whole) {
+                        load.is_resting = true;
+                        Timeout::new(REST_MILLISECONDS, move || Envelope::new(&true).post(&port)).forget();
+                    }
                 }
                 Err(message) if is_whole => tell_page(&ToPage::Refused(message)),
                 Err(_) => {}
@@ -208,6 +222,7 @@ impl Load {
             began,
             reported: 0.0,
             next_preview: 3000.0,
+            is_resting: false,
         }
     }
 
