@@ -117,7 +117,6 @@ impl Shelves {
         for number in numbers {
             let pack = std::mem::replace(&mut self.packs[number], Pack::Paged { slab: self.slabs.len(), start });
             start += pack.held().map_or(0, Uint8Array::length);
-            pack.held().into_iter().for_each(free);
         }
         self.held -= u64::from(start);
         self.slabs.push(Some(blob));
@@ -132,7 +131,7 @@ impl Shelves {
                 return read_blob(blob, u64::from(start), out).then_some(());
             }
             self.cached.push_front((slab, slice_of(blob, 0, blob.size() as usize)?));
-            self.cached.drain(CACHED_SLABS.min(self.cached.len())..).for_each(|(_, bytes)| free(&bytes));
+            self.cached.truncate(CACHED_SLABS);
         }
         self.cached.iter().find(|(known, _)| *known == slab).map(|(_, bytes)| copy(bytes, start, out))
     }
@@ -142,11 +141,6 @@ impl Pack {
     fn held(&self) -> Option<&Uint8Array> {
         if let Pack::Held(bytes) = self { Some(bytes) } else { None }
     }
-}
-
-/// Garbage collection would wait until hundreds of megabytes are due. Older browsers leave it to that.
-fn free(bytes: &Uint8Array) {
-    let _ = bytes.buffer().transfer_with_length(0);
 }
 
 fn copy(bytes: &Uint8Array, start: u32, out: &mut [u8]) {
