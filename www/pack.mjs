@@ -5,7 +5,7 @@ import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
-const staging = process.env.TRUNK_STAGING_DIR ?? "target/page";
+const staging = process.env.TRUNK_STAGING_DIR ?? "target/trunk";
 const isDraft = process.env.TRUNK_PROFILE === "debug";
 
 /** @param {string[]} parts */
