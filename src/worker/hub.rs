@@ -1,5 +1,6 @@
 //! The worker that reads the input and then holds the bundle. It reads one batch per turn of its event loop.
 
+use super::ahead::ReadAhead;
 use super::packs::BrowserPacks;
 use super::protocol::{Envelope, FromScanner, Progress, ToHub, ToPage, ToScanner, listen};
 use super::{source, tell_page};
@@ -27,7 +28,7 @@ const REST_MILLISECONDS: u32 = 300;
 pub struct Hub {
     /// Each living scanner, with the number of batches or errands that it holds.
     scanners: Vec<Option<(MessagePort, usize)>>,
-    /// A message to this port makes the next turn, without the delay that timers have.
+    /// A message to this port makes the next turn, without the delay that timers have. If true, it ends a rest too.
     next_turn: Option<MessagePort>,
     rules: Arc<RuleSet>,
     choices: Choices,
@@ -40,6 +41,7 @@ pub struct Hub {
 struct Load {
     name: String,
     cutter: Cutter,
+    ahead: Rc<ReadAhead>,
     is_read: bool,
     bytes: Vec<u8>,
     builder: StoreBuilder,
@@ -91,10 +93,12 @@ impl Hub {
     pub fn obey(&mut self, message: ToHub, things: &Array) {
         match message {
             ToHub::Open { names, is_sample, rules, choices } => {
+                let port = self.next_turn.clone();
+                let ahead = ReadAhead::new(move || port.iter().for_each(|port| Envelope::new(&false).post(port)));
                 let mut inputs: Vec<Input> = names
                     .into_iter()
                     .zip(things.iter())
-                    .map(|((name, modified), blob)| source::input(name, modified, blob.unchecked_into()))
+                    .map(|((name, modified), blob)| source::input(name, modified, blob.unchecked_into(), ahead.clone()))
                     .collect();
                 inputs.extend(is_sample.then(|| Input::from_bytes(sample::NAME, sample::archive())));
                 self.scanners
@@ -104,7 +108,7 @@ impl Hub {
                 if rules != RuleChoice::default() {
                     self.rules = Arc::new(RuleSet::new(&rules));
                 }
-                (self.load, self.packs, self.choices) = (Some(Load::new(inputs)), Rc::default(), choices);
+                (self.load, self.packs, self.choices) = (Some(Load::new(inputs, ahead)), Rc::default(), choices);
                 self.take_turn();
             }
             ToHub::Choose(choices) if choices == self.choices => {}
@@ -179,7 +183,8 @@ impl Hub {
         let Some(load) = self.load.as_mut().filter(|load| !load.is_resting) else { return };
         let idlest = self.scanners.iter_mut().flatten().min_by_key(|(_, held)| *held);
         load.is_read |= idlest.is_none();
-        if let Some((port, held)) = idlest.filter(|(_, held)| !load.is_read && *held < BATCHES_PER_SCANNER) {
+        let can_read = !load.is_read && !load.ahead.is_short();
+        if let Some((port, held)) = idlest.filter(|(_, held)| can_read && *held < BATCHES_PER_SCANNER) {
             *held += usize::from(load.send_batch(port, &mut self.spare));
             self.next_turn.iter().for_each(|port| Envelope::new(&false).post(port));
         }
@@ -206,7 +211,7 @@ impl Hub {
 }
 
 impl Load {
-    fn new(inputs: Vec<Input>) -> Load {
+    fn new(inputs: Vec<Input>, ahead: Rc<ReadAhead>) -> Load {
         let (name, total) = (
             inputs.first().and_then(|input| input.name.split('/').next()).unwrap_or_default().to_owned(),
             inputs.iter().map(|input| input.size).sum(),
@@ -215,6 +220,7 @@ impl Load {
         Load {
             name,
             cutter,
+            ahead,
             is_read: false,
             bytes: Vec::new(),
             builder: StoreBuilder::default(),

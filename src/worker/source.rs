@@ -1,21 +1,16 @@
 //! A blocking reader over a file that the user gave.
 
-use super::ahead::ReadAhead;
+use super::ahead::{Feed, ReadAhead};
 use crate::archive::{Input, Source};
 use js_sys::Uint8Array;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::rc::Rc;
 use web_sys::{Blob, FileReaderSync};
 
-pub fn input(name: String, modified: Option<i64>, blob: Blob) -> Input {
+pub fn input(name: String, modified: Option<i64>, blob: Blob, ahead: Rc<ReadAhead>) -> Input {
     let size = blob.size() as u64;
-    Input {
-        name,
-        size,
-        modified,
-        open: Box::new(move || {
-            Ok(Box::new(BlobReader { blob, size, position: 0, ahead: ReadAhead::default() }) as Box<dyn Source>)
-        }),
-    }
+    let reader = BlobReader { blob, size, position: 0, last_end: None, ahead, feed: None };
+    Input { name, size, modified, open: Box::new(move || Ok(Box::new(reader) as Box<dyn Source>)) }
 }
 
 /// Gives nothing unless the browser could read all of it.
@@ -35,20 +30,30 @@ struct BlobReader {
     blob: Blob,
     size: u64,
     position: u64,
-    ahead: ReadAhead,
+    /// Where the read before ended.
+    last_end: Option<u64>,
+    ahead: Rc<ReadAhead>,
+    feed: Option<Rc<Feed>>,
 }
 
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.size.saturating_sub(self.position).min(buffer.len() as u64) as usize;
         let out = &mut buffer[..length];
-        let length = match self.ahead.take(self.position, out) {
+        self.feed.take_if(|feed| feed.position() != self.position);
+        let length = match self.feed.as_ref().and_then(|feed| feed.copy(out)) {
             Some(length) => length,
             None if length == 0 || read_blob(&self.blob, self.position, out) => length,
             None => return Err(io::Error::other("the browser could not read it; it may have been moved or changed")),
         };
-        self.ahead.note(&self.blob, self.position, self.position + length as u64);
+        let is_in_order = self.last_end == Some(self.position);
         self.position += length as u64;
+        self.last_end = Some(self.position);
+        match &self.feed {
+            Some(feed) => feed.move_to(self.position),
+            None if is_in_order && self.position < self.size => self.feed = self.ahead.start(&self.blob, self.position),
+            None => {}
+        }
         Ok(length)
     }
 }

@@ -1,10 +1,11 @@
 // Large inputs: any number of workers, blocks in blobs, memory that runs out, and long loads.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { go, launchChromium, newPage, sees, settled, tab } from "./support/browser.mjs";
-import { folder } from "./support/bundles.mjs";
+import { PAGE_URL, go, launchChromium, launchFirefox, newPage, open, sees, settled, tab } from "./support/browser.mjs";
+import { archive, folder } from "./support/bundles.mjs";
 
 const browser = await launchChromium();
 after(() => browser.close());
@@ -66,6 +67,31 @@ test("1, 2 and 8 cores give the same findings and hits", async () => {
     await page.close();
   }
   assert.deepEqual(answers, Array(3).fill([answers[0][0], LINES / 1000]));
+});
+
+// Large enough to be streamed ahead of its reader.
+const ARCHIVE = archive({ "etcd.log": readFileSync(LOG) });
+
+test("a streamed file is read whole, in parts too, and as far as it goes when it is cut off", async () => {
+  const packed = readFileSync(ARCHIVE);
+  const cut = Math.floor(packed.length * 0.6);
+  const root = folder({ "a.tgz.aa": packed.subarray(0, cut), "a.tgz.ab": packed.subarray(cut) });
+  const whole = await open(browser, [join(root, "a.tgz.aa"), join(root, "a.tgz.ab")]);
+  assert.equal(await hits(whole), LINES / 1000);
+  const part = await open(browser, join(root, "a.tgz.aa"));
+  assert.ok(Math.abs((await hits(part)) - (LINES / 1000) * 0.6) < 5);
+  await Promise.all([whole.close(), part.close()]);
+});
+
+test("Firefox reads a streamed file whole", async (t) => {
+  const firefox = await launchFirefox();
+  t.after(() => firefox.close());
+  const page = await firefox.newPage();
+  await page.goto(PAGE_URL);
+  await page.waitForSelector("body[data-state=idle]");
+  await (await page.$("input[type=file]")).uploadFile(ARCHIVE);
+  assert.equal(await settled(page), "ready");
+  assert.match(await page.$eval(".facts", (facts) => facts.textContent), /400,001 log lines/);
 });
 
 test("text in blobs is all there, even if the browser refuses some", async () => {
