@@ -3,7 +3,7 @@
 
 use gatherscope::archive::{Input, Limits, Walker};
 use gatherscope::query::logs::{Anchor, Filter, GetLog, GetSummary};
-use gatherscope::query::overview::GetOverview;
+use gatherscope::query::overview::{GetOverview, Overview, Topic};
 use gatherscope::query::report::Analysis;
 use gatherscope::query::{Bundle, Choices, Query};
 use gatherscope::rules::{RuleChoice, RuleSet};
@@ -159,4 +159,45 @@ fn when_memory_runs_out_the_diagnosis_stays_and_the_loss_is_named() {
     let text = |line: u32| short.store.line(short.store.files[0].cite(line));
     assert!(text(1).contains("forbidden") && text(LINES).contains("drawer"));
     assert!(text(LINES / 2).contains("not kept"));
+}
+
+/// The first files of a must-gather whose control plane comes later.
+fn start_of_must_gather(is_unfinished: bool) -> Overview {
+    let node =
+        "apiVersion: v1\nkind: Node\nmetadata:\n  name: master-0\n  labels:\n    node-role.kubernetes.io/master: ''\n";
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: till\n  namespace: shop\nspec:\n  nodeName: master-0\nstatus:\n  \
+               containerStatuses:\n  - name: till\n    state:\n      running:\n        startedAt: '2021-03-04T10:00:00Z'\n";
+    let files = [
+        ("gather/cluster-scoped-resources/core/nodes/master-0.yaml", node),
+        ("gather/namespaces/shop/pods/till/till.yaml", pod),
+    ];
+    let inputs = files.map(|(path, text)| Input::from_bytes(path, text.into()));
+    let (rules, mut bytes) = (Arc::new(RuleSet::new(&RuleChoice::default())), Vec::new());
+    let (batch, _) = Cutter::new(Walker::new(inputs.into(), Limits::default())).next_batch(&mut bytes).unwrap();
+    let (mut scanner, mut builder) = (Scanner::new(rules.clone()), StoreBuilder::default());
+    let ((scanned, pack), packs) = (scanner.scan(batch, &bytes), MemoryPacks::default());
+    builder.add(scanned, packs.add(pack.to_vec()));
+    builder.is_unfinished = is_unfinished;
+    GetOverview.answer(&Bundle::new(&mut builder, Rc::new(packs), rules, Choices::default()).unwrap())
+}
+
+fn said(overview: &Overview, topic: Topic) -> &str {
+    &overview.questions.iter().find(|question| question.topic == topic).unwrap().answers[0].text
+}
+
+#[test]
+fn a_provisional_diagnosis_concludes_nothing_from_files_that_are_still_to_come() {
+    let early = start_of_must_gather(true);
+    assert_eq!((early.verdict.label.as_str(), early.gaps.len()), ("Still reading", 1));
+    assert_eq!(said(&early, Topic::Gaps), "The rest of the bundle is still being read.");
+    assert_eq!(said(&early, Topic::Etcd), "The part that was read does not give the state of any etcd member.");
+    assert_eq!(said(&early, Topic::Crashes), "Nothing in the part that was read.");
+}
+
+#[test]
+fn a_must_gather_without_the_control_plane_does_not_say_that_it_never_started() {
+    let whole = start_of_must_gather(false);
+    assert_eq!(said(&whole, Topic::Etcd), "The bundle does not give the state of any etcd member.");
+    assert_eq!(said(&whole, Topic::Crashes), "Nothing now.");
+    assert!(whole.gaps.iter().any(|gap| gap.message.contains("no kubelet journal")));
 }

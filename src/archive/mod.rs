@@ -33,7 +33,7 @@ mod walker;
 mod zip_directory;
 mod zip_members;
 
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,16 @@ pub use walker::Walker;
 pub trait Source: Read + Seek {}
 
 impl<T: Read + Seek> Source for T {}
+
+/// Where a seek from `position` ends, in a source of `size` bytes.
+pub(crate) fn sought(target: SeekFrom, position: u64, size: u64) -> io::Result<u64> {
+    let position = match target {
+        SeekFrom::Start(offset) => Some(offset),
+        SeekFrom::End(distance) => size.checked_add_signed(distance),
+        SeekFrom::Current(distance) => position.checked_add_signed(distance),
+    };
+    position.ok_or(io::ErrorKind::InvalidInput.into())
+}
 
 /// One thing that the user gave. It is opened only when its turn comes.
 pub struct Input {

@@ -71,12 +71,7 @@ impl Read for Joined {
 
 impl Seek for Joined {
     fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
-        let position = match target {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.size.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        self.position = super::sought(target, self.position, self.size)?;
         Ok(self.position)
     }
 }

@@ -96,12 +96,7 @@ impl Read for ChunkedSource<'_> {
 
 impl Seek for ChunkedSource<'_> {
     fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
-        let position = match target {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::End(distance) => self.size.checked_add_signed(distance),
-            SeekFrom::Current(distance) => self.position.checked_add_signed(distance),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        self.position = super::sought(target, self.position, self.size)?;
         Ok(self.position)
     }
 }

@@ -88,6 +88,10 @@ pub fn collect(case: &Case, findings: &FileFindings) -> Vec<Gap> {
         }),
         "files hold a message in place of their data",
     ));
+    if store.is_unfinished {
+        gaps.insert(0, Gap { is_cut_off: true, ..gap("", "The rest of the bundle is still being read.", None) });
+        return gaps;
+    }
     match cluster.kind {
         Kind::Bootstrap => bootstrap(case, &mut gaps),
         Kind::MustGather | Kind::Inspect => must_gather(case, &mut gaps),

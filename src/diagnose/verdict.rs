@@ -71,7 +71,12 @@ pub fn decide(case: &Case, story: Option<&Story>, findings: &[Finding], is_cut_o
         confidence: None,
     };
     if let Some(cause) = findings.first().filter(|finding| finding.role == Role::Cause) {
-        return with_cause(cluster, story, findings, cause);
+        let found = with_cause(cluster, story, findings, cause);
+        if case.store.is_unfinished {
+            let detail = "This is the best lead so far. The files that are still to come may overturn it.".to_owned();
+            return Verdict { detail, confidence: Some(Confidence::Possible), ..found };
+        }
+        return found;
     }
     let noise = findings.iter().filter(|finding| finding.role == Role::Noise).count();
     let no_cause = format!(
@@ -96,6 +101,12 @@ pub fn decide(case: &Case, story: Option<&Story>, findings: &[Finding], is_cut_o
     let is_openshift = count("ClusterOperator") + count("ClusterVersion") > 0 || cluster.kind <= Kind::GatherExtra;
     let has_enough = count("Node") > 0 && if is_openshift { count("ClusterOperator") >= 5 } else { count("Pod") > 0 };
     match story.map(|story| (story, story.waiting())) {
+        _ if case.store.is_unfinished => verdict(
+            State::Unknown,
+            "Still reading",
+            "What has been read so far shows no cause.".to_owned(),
+            "The files that are still to come may show one.",
+        ),
         _ if is_cut_off => verdict(
             State::Unknown,
             "Cut off",

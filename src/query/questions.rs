@@ -4,6 +4,7 @@ use super::{Bundle, Spot};
 use crate::cluster::address::{API, ETCD, Port};
 use crate::cluster::container::{Container, Trouble};
 use crate::diagnose::Standing;
+use crate::layout::Kind;
 use crate::rules::Component;
 use crate::store::Cite;
 use crate::text;
@@ -53,6 +54,11 @@ pub fn ask(bundle: &Bundle) -> Vec<Question> {
     ]
 }
 
+/// In a part of a bundle, what is absent proves nothing.
+fn is_partial(bundle: &Bundle) -> bool {
+    bundle.diagnosis.gaps.iter().any(|gap| gap.is_cut_off)
+}
+
 fn vips(bundle: &Bundle) -> Said {
     let mut said = Vec::new();
     for vip in &bundle.cluster.vips {
@@ -97,11 +103,17 @@ fn servers(bundle: &Bundle, port: &Port, noun: &str) -> Said {
         .with_role("master")
         .filter(|&node| has_containers(node) && !up.iter().chain(&down).any(|server| server.node == Some(node)))
         .collect();
-    said.extend(
-        (!absent.is_empty())
-            .then(|| (format!("No {noun} has started on {}.", text::list(&cluster.nodes.labels(&absent))), None)),
-    );
-    said.extend(said.is_empty().then(|| (format!("The bundle does not give the state of any {noun}."), None)));
+    // A collector that asks the API may have been told to leave the control plane out.
+    let is_left_out = said.is_empty() && matches!(cluster.kind, Kind::MustGather | Kind::Inspect);
+    if !absent.is_empty() && !is_left_out {
+        let nodes = text::list(&cluster.nodes.labels(&absent));
+        said.push(match is_partial(bundle) {
+            true => (format!("The part that was read shows no {noun} on {nodes}."), None),
+            false => (format!("No {noun} has started on {nodes}."), None),
+        });
+    }
+    let source = if is_partial(bundle) { "The part that was read" } else { "The bundle" };
+    said.extend(said.is_empty().then(|| (format!("{source} does not give the state of any {noun}."), None)));
     said
 }
 
@@ -151,6 +163,7 @@ fn crashes(bundle: &Bundle) -> Said {
         .filter(|container| container.restarts > 0 && container.trouble != Some(Trouble::CrashLoop))
         .count();
     match looping.len() {
+        0 if is_partial(bundle) => said.push(("Nothing in the part that was read.".to_owned(), None)),
         0 if containers.is_empty() => said.push(("The bundle gives no container states.".to_owned(), None)),
         0 => said.push(("Nothing now.".to_owned(), None)),
         count @ 4.. => said.push((format!("And {} more.", count - 3), None)),

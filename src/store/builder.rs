@@ -12,6 +12,8 @@ pub struct StoreBuilder {
     listing: Listing,
     blocks: FxHashMap<u32, Vec<Block>>,
     floods: Floods,
+    /// Whether more of the bundle is to come.
+    pub is_unfinished: bool,
 }
 
 type Block = (Rc<BlockIndex>, Rc<BlockFindings>);
@@ -66,7 +68,8 @@ impl StoreBuilder {
             findings.push(blocks.iter().map(|(_, findings)| findings.clone()).collect());
         }
         let (folders, problems) = (folders.clone(), problems.clone());
-        (Store { files, folders, problems, packs, recent: Default::default(), packed: Default::default() }, findings)
+        let (is_unfinished, recent, packed) = (self.is_unfinished, Default::default(), Default::default());
+        (Store { files, folders, problems, is_unfinished, packs, recent, packed }, findings)
     }
 }
 

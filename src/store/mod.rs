@@ -95,6 +95,8 @@ pub struct Store {
     pub files: Vec<File>,
     pub folders: Vec<String>,
     pub problems: Vec<Problem>,
+    /// More of the bundle is to come, so what is absent means nothing.
+    pub is_unfinished: bool,
     packs: Rc<dyn Packs>,
     recent: RefCell<VecDeque<CachedBlock>>,
     packed: RefCell<Vec<u8>>,

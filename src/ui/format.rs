@@ -38,6 +38,31 @@ pub fn within(time: Option<Time>, span: Option<Span>) -> String {
     }
 }
 
+/// Both ends of a stretch. An end without a date is on the day of the start.
+pub fn between(from: Option<Time>, to: Option<Time>, span: Option<Span>) -> String {
+    match from.zip(to) {
+        Some((from, to)) if shifted(from).date() != shifted(to).date() => {
+            format!("{} to {}", within(Some(from), None), within(Some(to), None))
+        }
+        Some((from, to)) if clock(from) != clock(to) => format!("{} to {}", within(Some(from), span), clock(to)),
+        _ => within(from.or(to), span),
+    }
+}
+
+/// Both ends of a short stretch, to the millisecond.
+pub fn precisely(span: Span) -> String {
+    format!("{} to {}", shifted(span.from).clock_millis(), shifted(span.to).clock_millis())
+}
+
+/// A log line's time, with the month and day if `span` is so long that a time of day comes twice.
+pub fn of_line(time: Time, span: Option<Span>) -> String {
+    let time = shifted(time);
+    match span.filter(|span| span.length() > 24 * 60 * MINUTE) {
+        Some(_) => format!("{:02}-{:02} {}", time.civil().month(), time.civil().day(), time.clock_millis()),
+        None => time.clock_millis(),
+    }
+}
+
 pub fn span(span: Span) -> String {
     let (from, to) = (shifted(span.from), shifted(span.to));
     let end_date = if to.date() == from.date() { String::new() } else { format!("{} ", to.date()) };

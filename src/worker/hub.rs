@@ -190,7 +190,7 @@ impl Hub {
         }
         let is_whole = load.is_read && self.scanners.iter().flatten().all(|(_, held)| *held == 0);
         if load.report(is_whole) || is_whole {
-            self.bundle = None;
+            (self.bundle, load.builder.is_unfinished) = (None, !is_whole);
             match Bundle::new(&mut load.builder, self.packs.clone(), self.rules.clone(), self.choices.clone()) {
                 Ok(bundle) => {
                     self.bundle = Some(bundle);

@@ -132,11 +132,21 @@ test("a long load shows provisional findings and the time left, and Cancel stops
   }, FATAL);
   await sees(page, "[aria-label=Progress]", /Provisional.*left/s);
   await sees(page, "[data-finding]", "etcd");
+  await sees(page, ".verdict", "best lead so far");
   assert.equal(await page.getAttribute("body", "data-state"), "loading");
   const loading = page.workers();
   await page.getByRole("button", { name: "Cancel" }).click();
   await page.waitForSelector("body[data-state=idle]");
   await until(() => !page.workers().some((worker) => loading.includes(worker)));
+});
+
+test("in a bundle of many days, lines and both ends of a finding carry their dates", async () => {
+  const days = ["04", "09"].map((day) => `2021-03-${day} 10:00:00.000000 C | etcdmain: ${FATAL}\n`);
+  const page = await open(browser, join(folder({ "etcd.log": days.join("") }), "etcd.log"));
+  await sees(page, "main", "2021-03-04 10:00:00 to 2021-03-09 10:00:00");
+  await hits(page, "member");
+  await sees(page, ".merged .time", "03-04 10:00:00.000");
+  await page.close();
 });
 
 test("closing a bundle stops the workers that hold it", async () => {

@@ -78,11 +78,10 @@ pub fn Detail(props: &Props) -> Html {
 
 fn facts(detail: &FindingDetail, span: Option<crate::cluster::Span>) -> String {
     let row = &detail.row;
-    let (first, last) = (format::within(row.first, span), format::within(row.last, span));
     let facts = [
         count(row.count, "event"),
         if detail.echoes > 0 { format!("quoted {}", count(detail.echoes, "more time")) } else { String::new() },
-        if first == last { first } else { format!("{first} to {last}") },
+        format::between(row.first, row.last, span),
         detail.period.map(|period| format!("every {}", duration(period))).unwrap_or_default(),
         list(&row.nodes),
     ];

@@ -50,7 +50,7 @@ fn Group(props: &GroupProps) -> Html {
         .collect();
     let span = engine.overview.bundle.span;
     let row = |row: &&FindingRow| {
-        let times = format!("{} to {}", format::within(row.first, span), format::within(row.last, span));
+        let times = format::between(row.first, row.last, span);
         html! {
             <li key={row.id.clone()}>
                 <a class={classes!("finding", row.role.name())} href={nav.to_finding(&row.id).to_string()} data-finding={row.id.clone()}

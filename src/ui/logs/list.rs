@@ -27,6 +27,7 @@ fn selecting(link: &Link, row: &LogRow) -> Link {
 pub fn List(Props { filter }: &Props) -> Html {
     let (engine, nav, fitting) = (use_engine(), use_nav(), use_state_eq(|| 30_u32));
     let marked = nav.get("file").zip(nav.lines()).map(|(path, (line, _))| Spot { path: path.to_owned(), line });
+    let span = engine.overview.bundle.span;
     let is_wrapped = nav.get("wrap").is_some();
     // Wrapped lines are taller, so fewer of them are sure to be in view.
     let sure = (*fitting as usize / if is_wrapped { 4 } else { 1 }).max(2);
@@ -112,7 +113,7 @@ pub fn List(Props { filter }: &Props) -> Html {
         html! {
             <div class={classes!(line::classes_of(&row.line, current == Some(index)), (cursor == Some(index)).then_some("at-cursor"))} {onclick}>
                 <a class="time" {href} title={line::time_title(&row.line)}>
-                    { row.line.time.map_or(format!("line {}", row.line.number), |time| format::shifted(time).clock_millis()) }{ row.line.written.map(|_| "*") }
+                    { row.line.time.map_or(format!("line {}", row.line.number), |time| format::of_line(time, span)) }{ row.line.written.map(|_| "*") }
                 </a>
                 <span class="node">{ &row.line.node }</span>
                 <span class="program" title={crate::text::inert(&row.path).into_owned()}>{ crate::text::inert(source).into_owned() }</span>

@@ -28,11 +28,10 @@ pub fn to_life(link: &Link, workload: &Workload, node: &str) -> Link {
 
 /// A moment, or both ends of a stretch.
 pub fn when(span: Span, whole: Option<Span>) -> String {
-    let end = |time| match span.length() {
-        1..SECOND => format::shifted(time).clock_millis(),
-        _ => format::within(Some(time), whole),
-    };
-    if span.length() == 0 { end(span.from) } else { format!("{} to {}", end(span.from), end(span.to)) }
+    match span.length() {
+        1..SECOND => format::precisely(span),
+        _ => format::between(Some(span.from), Some(span.to), whole),
+    }
 }
 
 /// Its text opens what it rests on. Its time moves the cursor there, or zooms in on its stretch.

@@ -31,8 +31,8 @@ pub fn TimeBar() -> Html {
         .map(|time| format!("{} {}", time.date(), time.clock_millis()))
         .unwrap_or_default();
     let range = nav.range().map(|range| {
-        let end = |time| if range.length() < 10 * SECOND { format::shifted(time).clock_millis() } else { format::within(Some(time), Some(span)) };
-        html! { <a class="button range" href={nav.during(None).to_string()} title="Show all times">{ format!("{} to {} ×", end(range.from), end(range.to)) }</a> }
+        let ends = if range.length() < 10 * SECOND { format::precisely(range) } else { format::between(Some(range.from), Some(range.to), Some(span)) };
+        html! { <a class="button range" href={nav.during(None).to_string()} title="Show all times">{ format!("{ends} ×") }</a> }
     });
     html! {
         <>
