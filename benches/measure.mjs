@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 
-/** @typedef {{ seconds: number, answer: string, megabytes?: number }} Result */
+/** @typedef {{ seconds: number, answer: string, slowest?: number }} Result */
 
 /** @param {string} path */
 function read(path) {

@@ -98,7 +98,7 @@ async function moves(page, screen, selector, place) {
   await timeRedraw(page, screen, "main");
   const times = [];
   for (const share of [0.5, 0.1, 0.9, 0.3, 0.7, 0.2, 0.99]) times.push(await timeRedraw(page, `${screen}&${place(share)}`, selector));
-  return { seconds: median(times), answer: `slowest of 7: ${Math.round(Math.max(...times) * 1000)} ms` };
+  return { seconds: median(times), answer: "", slowest: Math.max(...times) };
 }
 
 /**
@@ -143,7 +143,8 @@ async function timeUse(page, bundle, { text, start, end, file }) {
     results["page: jump to a line"] = await moves(page, screen, ".viewer", (share) => `line=${Math.ceil(share * file.lines)}`);
   }
   const tasks = await page.evaluate(() => performance.getEntriesByName("long").map((mark) => /** @type {PerformanceMark} */ (mark).detail));
-  results["page: longest UI task"] = { seconds: Math.max(0, ...tasks) / 1000, answer: `${tasks.length} over 50 ms` };
+  const longest = Math.max(0, ...tasks) / 1000;
+  results["page: longest UI task"] = { seconds: longest, answer: "0 means none over 50 ms", slowest: longest };
   return results;
 }
 

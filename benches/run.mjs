@@ -104,10 +104,12 @@ const memory = {
 const seconds = (row) => median((rows[row] ?? []).map((result) => result.seconds));
 const PEERS = /** @type {Record<string, string>} */ ({ "CLI: analyze": "tar", "page: drop to diagnosis": "tar", "page: search, all hits": "ripgrep" });
 console.log(`${(statSync(bundle).size / 1e6).toFixed(0)} MB packed; ${availableParallelism()} cores of ${cpus()[0].model}, ${(totalmem() / 2 ** 30).toFixed(0)} GB; medians of ${options.runs}\n`);
-console.log("| Work | Seconds | Ratio | Peak memory | Answer |\n|---|---|---|---|---|");
+console.log("| Work | Seconds | Slowest | Ratio | Peak memory | Answer |\n|---|---|---|---|---|---|");
 for (const [row, results] of Object.entries(rows)) {
   const peer = Object.keys(rows).find((other) => other.startsWith(`${PEERS[row]}:`));
   const ratio = peer ? `${(seconds(row) / seconds(peer)).toFixed(2)} × ${PEERS[row]}` : "";
   const megabytes = memory[row] ? `${memory[row].toFixed(0)} MB` : "";
-  console.log(`| ${row} | ${seconds(row).toPrecision(3)} | ${ratio} | ${megabytes} | ${results.at(-1)?.answer} |`);
+  const slowest = Math.max(...results.map((result) => result.slowest ?? result.seconds));
+  const answers = [...new Set(results.map((result) => result.answer))].join(" or ");
+  console.log(`| ${row} | ${seconds(row).toPrecision(3)} | ${slowest.toPrecision(3)} | ${ratio} | ${megabytes} | ${answers} |`);
 }
