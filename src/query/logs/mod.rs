@@ -13,7 +13,7 @@ mod selection;
 mod sieve;
 mod summary;
 
-pub use catalog::{Catalog, Writer};
+pub use catalog::{Block, Catalog, Writer};
 pub use complete::GetCompletions;
 pub use errand::{Errand, Fetched};
 pub use filter::{Filter, Key, term};
@@ -21,7 +21,7 @@ pub use merge::{Anchor, GetLog, Log, LogRow, Place};
 pub use needle::Needle;
 pub use patterns::{GetPatterns, Order, PatternRow, Patterns};
 pub use sieve::read_time;
-pub use summary::{GetSummary, SourceCount, Summary, count_lines};
+pub use summary::{GetSummary, SourceCount, SourceGroup, Summary, count_lines};
 
 /// How many equal parts a histogram over time has.
 pub const HISTOGRAM_BUCKETS: usize = 160;

@@ -22,8 +22,16 @@ pub struct Summary {
     pub axis: Option<Span>,
     /// All lines, and the errors among them.
     pub histogram: Vec<(u64, u64)>,
-    /// Each a heading, and its largest sources.
-    pub groups: Vec<(String, Vec<SourceCount>)>,
+    pub groups: Vec<SourceGroup>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceGroup {
+    pub heading: String,
+    /// Its largest sources.
+    pub sources: Vec<SourceCount>,
+    /// How many sources it has in all.
+    pub total: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,14 +59,14 @@ impl Query for GetSummary {
                 (Key::Container, "Containers"),
                 (Key::Path, "Other files"),
             ];
-            let groups = headings.map(|(key, heading)| (heading.to_owned(), group(bundle, selection, key)));
+            let groups = headings.map(|(key, heading)| group(bundle, selection, key, heading));
             Summary {
                 total: tally.total,
                 untimed: tally.untimed,
                 progress: selection.progress(),
                 axis: selection.axis,
                 histogram: tally.histogram.clone(),
-                groups: groups.into_iter().filter(|(_, sources)| !sources.is_empty()).collect(),
+                groups: groups.into_iter().filter(|group| group.total > 0).collect(),
             }
         })
     }
@@ -68,7 +76,7 @@ impl Query for GetSummary {
     }
 }
 
-fn group(bundle: &Bundle, selection: &Selection, key: Key) -> Vec<SourceCount> {
+fn group(bundle: &Bundle, selection: &Selection, key: Key, heading: &str) -> SourceGroup {
     let mut counts = BTreeMap::<&str, u64>::new();
     for (&(writer, file), count) in &selection.tally.by_source {
         let name = match key {
@@ -83,7 +91,8 @@ fn group(bundle: &Bundle, selection: &Selection, key: Key) -> Vec<SourceCount> {
         let start = name.rmatch_indices('/').nth(2).map_or(0, |(slash, _)| slash + 1);
         SourceCount { name: text::one_line(&name[start..]), term: term(key, name), count }
     };
-    counts.into_iter().take(MOST_PER_GROUP).map(source).collect()
+    let (heading, total) = (heading.to_owned(), counts.len());
+    SourceGroup { heading, sources: counts.into_iter().take(MOST_PER_GROUP).map(source).collect(), total }
 }
 
 /// The number alone. It parses no line that it need not.

@@ -1,6 +1,7 @@
 //! The timeline: lanes for the cluster and for each node. A reply holds the lanes in view, thinned to the pixels in view.
 
 mod cluster;
+mod density;
 mod job;
 mod lane;
 mod nodes;
@@ -10,9 +11,9 @@ pub use lane::{Bar, Lane, Tone, runs};
 pub use nodes::{attempt_bars, ran};
 
 use super::logs::Catalog;
-use super::overview::bucket_of;
 use super::{Bundle, Query, fits_filter};
 use crate::cluster::Span;
+use density::density;
 use lane::Track;
 use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
@@ -95,35 +96,4 @@ impl GetTimeline {
             children.filter(|child| child.is_trouble || is_peer(child)).take(MOST_TROUBLED).collect()
         }
     }
-}
-
-/// The writers' lines and errors in each bucket. A tick that is wider than a bucket counts in all that it covers.
-fn density(bundle: &Bundle, catalog: &Catalog, writers: &[usize], range: Span, buckets: usize) -> Vec<(u32, u32)> {
-    if writers.is_empty() || buckets == 0 {
-        return Vec::new();
-    }
-    let mut blocks: Vec<usize> = writers.iter().flat_map(|&writer| &catalog.blocks_of[writer]).copied().collect();
-    blocks.sort_unstable();
-    blocks.dedup();
-    let mut counts = vec![(0.0_f32, 0.0_f32); buckets];
-    for block in blocks.iter().map(|&block| &catalog.blocks[block]) {
-        if block.span.is_some_and(|span| span.overlaps(range)) {
-            block.each_tick(
-                bundle,
-                |writer| writers.binary_search(&writer).is_ok(),
-                |_, from, tick| {
-                    let to = from + (block.tick_length() - 1);
-                    if range.overlaps(Span { from, to }) {
-                        let covered = &mut counts[bucket_of(from, range, buckets)..=bucket_of(to, range, buckets)];
-                        let share = 1.0 / covered.len() as f32;
-                        for (lines, errors) in covered {
-                            (*lines, *errors) =
-                                (*lines + tick.lines as f32 * share, *errors + f32::from(tick.errors) * share);
-                        }
-                    }
-                },
-            );
-        }
-    }
-    counts.into_iter().map(|(lines, errors)| (lines.ceil() as u32, errors.ceil() as u32)).collect()
 }

@@ -1,7 +1,7 @@
 //! How many lines each source gives. A click keeps to a source, or lets go of it.
 
 use super::toggling_term;
-use crate::query::logs::{SourceCount, Summary};
+use crate::query::logs::{SourceCount, SourceGroup, Summary};
 use crate::share::link::Link;
 use crate::text::thousands;
 use yew::prelude::*;
@@ -19,14 +19,18 @@ pub fn groups(summary: &Summary, link: &Link) -> Html {
             </li>
         }
     };
-    let group = |(heading, sources): &(String, Vec<SourceCount>)| {
+    let group = |SourceGroup { heading, sources, total }: &SourceGroup| {
         let (first, rest) = sources.split_at(sources.len().min(SHOWN));
         html! {
             <div key={heading.clone()}>
                 <h3>{ heading }</h3>
                 <ul class="plain">{ for first.iter().map(source) }</ul>
                 if !rest.is_empty() {
-                    <details><summary>{ format!("{} more", rest.len()) }</summary><ul class="plain">{ for rest.iter().map(source) }</ul></details>
+                    <details>
+                        <summary>{ format!("{} more", thousands((total - first.len()) as u64)) }</summary>
+                        <ul class="plain">{ for rest.iter().map(source) }</ul>
+                        if *total > sources.len() { <p class="muted">{ format!("These are the largest {}. The search box finds the others.", sources.len()) }</p> }
+                    </details>
                 }
             </div>
         }
