@@ -2,8 +2,9 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 use gatherscope::archive::{Input, Limits, Walker};
-use gatherscope::query::logs::{Anchor, Filter, GetLog, GetSummary};
+use gatherscope::query::logs::{Anchor, Filter, GetLog, GetPatterns, GetSummary, Order};
 use gatherscope::query::overview::{GetOverview, Overview, Topic};
+use gatherscope::query::panels::GetOdd;
 use gatherscope::query::report::Analysis;
 use gatherscope::query::{Bundle, Choices, Query};
 use gatherscope::rules::{RuleChoice, RuleSet};
@@ -16,11 +17,16 @@ use std::sync::Arc;
 
 const LINES: u32 = 60_000;
 
+/// A word without digits, which no mask hides.
+fn word(number: u32) -> String {
+    number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect()
+}
+
 /// About 9 MB, of which every other line hits one rule about a subject of its own.
 fn flood() -> String {
     let line = |number: u32| {
         let clock = format!("10:{:02}:{:02}.{:06}", number / 1200, number / 20 % 60, number % 20);
-        let name: String = number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect();
+        let name = word(number);
         let message = match number % 2 {
             0 => format!(
                 "secrets is forbidden: User \"system:serviceaccount:shop:{name}\" cannot list resource \"secrets\""
@@ -99,6 +105,56 @@ fn a_flood_counts_every_line_and_says_that_it_drops_subjects() {
         findings.iter().any(|finding| finding["why"].to_string().contains("too many to tell apart")),
         "{findings:#?}"
     );
+}
+
+#[test]
+fn a_flood_is_named_after_one_of_its_subjects_and_has_no_period() {
+    let answer = answer(&read(flooded(), |_| (), false));
+    let largest = findings_of_flood(&answer).into_iter().max_by_key(|finding| finding["count"].as_u64()).unwrap();
+    let title = largest["title"].as_str().unwrap();
+    assert!(title.contains("secrets") && title.ends_with("more like it"), "{title}");
+    assert_eq!(largest["period_seconds"], Value::Null);
+}
+
+/// A journal in which each of 250 workers says what `lines` gives for its number.
+fn of_many_nodes(lines: impl Fn(u32) -> Vec<(u32, String)>) -> Bundle {
+    let of_node = |node: u32| {
+        let line = move |(minute, text)| format!("2021-03-04T10:{minute:02}:00+0000 worker-{node} till[1]: {text}\n");
+        lines(node).into_iter().map(line)
+    };
+    let journal: String = (0..250).flat_map(of_node).collect();
+    read(vec![Input::from_bytes("journal.log", journal.into_bytes())], |_| (), false)
+}
+
+#[test]
+fn patterns_count_every_line_and_call_no_node_silent_when_writers_find_no_room() {
+    let bundle = of_many_nodes(|_| (0..2000).map(|shape| (0, format!("sold a{}", word(shape)))).collect());
+    let query = GetPatterns { filter: Filter::default(), order: Order::Rarest, count: 1 };
+    let patterns = query.complete(&bundle).unwrap();
+    assert_eq!((patterns.page.total, patterns.page.rows[0].count), (2000, 250));
+    assert_eq!((patterns.dropped, patterns.unattributed), (0, 50_000));
+    let odd = GetOdd { count: 9, ..GetOdd::default() }.complete(&bundle);
+    assert_eq!((odd.page.total, odd.left_out), (0, 500_000));
+}
+
+#[test]
+fn many_nodes_are_in_the_order_of_their_numbers_and_all_count_as_sources() {
+    let bundle = of_many_nodes(|_| vec![(0, "open".to_owned())]);
+    let labels: Vec<String> = GetOverview.answer(&bundle).nodes.into_iter().map(|node| node.label).collect();
+    assert_eq!(labels, (0..250).map(|node| format!("worker-{node}")).collect::<Vec<_>>());
+    let nodes = &GetSummary(Filter::default()).complete(&bundle).unwrap().groups[0];
+    assert_eq!((nodes.sources.len(), nodes.total), (60, 250));
+}
+
+#[test]
+fn a_finding_that_goes_on_on_some_nodes_says_how_many_others_had_it() {
+    let refused = "dial tcp 10.0.3.7:8443: connect: connection refused";
+    let bundle =
+        of_many_nodes(|node| vec![(if node < 23 { 58 } else { 0 }, refused.to_owned()), (59, "open".to_owned())]);
+    let finding = &answer(&bundle)["findings"][0];
+    assert_eq!((finding["nodes"].as_array().unwrap().len(), &finding["count"]), (23, &Value::from(250)));
+    let why = finding["why"].to_string();
+    assert!(why.contains("comes and goes") && why.contains("lines from 227 more nodes"), "{why}");
 }
 
 #[test]

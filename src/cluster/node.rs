@@ -186,7 +186,7 @@ impl Nodes {
             node.role = if node.role.is_empty() { named.to_owned() } else { std::mem::take(&mut node.role) };
         }
         let rank = |node: &Node| ["bootstrap", "master"].iter().position(|role| *role == node.role).unwrap_or(2);
-        self.all.sort_by(|left, right| (rank(left), &left.name).cmp(&(rank(right), &right.name)));
+        self.all.sort_by_cached_key(|node| (rank(node), by_number(&node.name), node.name.clone()));
         let labels: Vec<String> = self.all.iter().map(|node| short_name(&node.name).to_owned()).collect();
         self.by_alias.clear();
         for (index, node) in self.all.iter_mut().enumerate() {
@@ -206,6 +206,12 @@ const ROLE_WORDS: [(&str, &str); 6] = [
     ("compute-", "worker"),
     ("infra-", "infra"),
 ];
+
+/// A key by which worker-9 comes before worker-10.
+fn by_number(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec())).collect()
+}
 
 fn short_name(name: &str) -> &str {
     let name = if is_address(name) { name } else { name.split('.').next().unwrap_or(name) };

@@ -10,7 +10,7 @@ use crate::store::{Cite, FileId};
 use crate::text;
 use crate::time::{MINUTE, SECOND, Time, duration};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Liveness {
@@ -119,6 +119,8 @@ pub fn measure(finding: &mut Finding, rule: &Rule, sightings: &[Sighting], clust
     }
     by_origin.values_mut().for_each(|times| times.sort());
     finding.period = by_origin.values().max_by_key(|times| times.len()).and_then(|times| period(times));
+    // The lines of many subjects together have no pace.
+    finding.period.take_if(|_| sightings.iter().any(|sighting| sighting.is_overflow));
     let gap = RUN_GAP.max(finding.period.unwrap_or(0) * 3 / 2);
     let runs_by_origin: BTreeMap<&Origin, Vec<&[Time]>> = by_origin
         .iter()
@@ -142,6 +144,8 @@ pub fn measure(finding: &mut Finding, rule: &Rule, sightings: &[Sighting], clust
             .filter(|(sighting, run)| run.is_going || (!is_going && (is_past || sighting.liveness != Liveness::Past)))
     };
     finding.nodes = relevant().filter_map(|(sighting, _)| sighting.origin.node).collect();
+    let nodes_ever: BTreeSet<NodeId> = sightings.iter().filter_map(|sighting| sighting.origin.node).collect();
+    finding.former_nodes = nodes_ever.len() - finding.nodes.len();
     finding.origins = relevant().map(|(sighting, _)| sighting.origin.clone()).collect();
     finding.origins.sort_unstable();
     finding.origins.dedup();

@@ -149,7 +149,10 @@ pub struct Finding {
     pub is_fleeting: bool,
     /// No rule knows it, but its words name what is wrong.
     pub is_concrete: bool,
+    /// If it is still going, only those where it is.
     pub nodes: BTreeSet<NodeId>,
+    /// How many other nodes had it earlier.
+    pub former_nodes: usize,
     /// Those in which it was still going come first.
     pub origins: Vec<Origin>,
     /// Oldest first, without echoes.
@@ -198,6 +201,7 @@ impl Finding {
             is_fleeting: false,
             is_concrete: false,
             nodes: BTreeSet::new(),
+            former_nodes: 0,
             origins: Vec::new(),
             hits: Vec::new(),
             lines: Vec::new(),

@@ -2,6 +2,7 @@
 
 use super::finding::{Finding, Role, Standing};
 use crate::store::Cite;
+use crate::text::thousands;
 use crate::time::MINUTE;
 use std::collections::BTreeMap;
 
@@ -65,10 +66,10 @@ pub fn noise(findings: &mut Vec<Finding>) {
 
 pub fn like(title: &str, others: usize) -> String {
     let counted = title.strip_suffix(" more like it").and_then(|rest| rest.rsplit_once(", and "));
-    let counted = counted.and_then(|(title, count)| Some((title, count.parse::<usize>().ok()?)));
+    let counted = counted.and_then(|(title, count)| Some((title, count.replace(',', "").parse::<usize>().ok()?)));
     match counted.map_or((title, others), |(title, count)| (title, count.saturating_add(others))) {
         (title, 0) => title.to_owned(),
-        (title, others) => format!("{title}, and {others} more like it"),
+        (title, others) => format!("{title}, and {} more like it", thousands(others as u64)),
     }
 }
 

@@ -14,7 +14,8 @@ use std::collections::BTreeMap;
 
 /// More titles than this from one rule are a flood, and the least recent are counted together.
 const MOST_FINDINGS_PER_RULE: usize = 12;
-const OTHERS: &str = "others";
+/// Stands in a title for subjects that were too many to tell apart.
+const VARIOUS: &str = "…";
 
 type Group<'a> = (Subject, Vec<Sighting<'a>>);
 
@@ -24,15 +25,16 @@ pub fn findings(case: &Case, statements: &[Statement]) -> Vec<Finding> {
         let Target::Hit { rule: index, block } = target else { return };
         let rule = &case.rules.rules[usize::from(index)];
         let Sighting { ref mut dialled, is_overflow, .. } = sighting;
-        let fill = |template: &str| {
-            phrase::fill(template, |name| if is_overflow && name != "node" { Some(OTHERS) } else { subject.get(name) })
-        };
+        let fill = |template: &str| phrase::fill(template, |name| subject.get(name));
         if let Some(blames) =
             rule.blames.as_deref().map(fill).filter(|blames| dialled.is_empty() && !blames.contains('{'))
         {
             *dialled = blames;
         }
-        let title = fill(rule.title_of(&rule.blocks[usize::from(block)]));
+        let mut title = fill(rule.title_of(&rule.blocks[usize::from(block)]));
+        if is_overflow {
+            title = phrase::fill(&title, |name| (name != "node").then_some(VARIOUS)).replace("… …", VARIOUS);
+        }
         by_rule
             .entry(index)
             .or_default()
@@ -74,9 +76,10 @@ fn of_rule(case: &Case, index: u16, groups: BTreeMap<String, Group>) -> Vec<Find
     let rule = &case.rules.rules[usize::from(index)];
     let mut groups: Vec<(String, Group)> = groups.into_iter().collect();
     groups.sort_by_cached_key(|(_, (_, sightings))| {
-        std::cmp::Reverse(sightings.iter().filter_map(|sighting| sighting.marks.last()?.time).max())
+        let last = sightings.iter().filter_map(|sighting| sighting.marks.last()?.time).max();
+        (sightings.iter().all(|sighting| sighting.is_overflow), std::cmp::Reverse(last))
     });
-    // The most recent group gives its title to those that join it.
+    // The most recent group that has a subject gives its title to those that join it.
     let mut joined: Vec<(String, Group, usize)> = Vec::new();
     for (title, (subject, sightings)) in groups {
         let is_same =

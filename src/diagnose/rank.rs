@@ -320,12 +320,20 @@ fn give_reasons(finding: &mut Finding, effects: usize, delay: Option<i64>) {
         }
         (_, Standing::Cleared) if !finding.why.is_empty() => None,
         _ if finding.nature == Nature::Harmless => Some("Healthy clusters print this too.".to_owned()),
+        (_, Standing::Brief) if finding.onset > finding.first.map(|first| first + 5 * MINUTE) => Some(
+            "It comes and goes. In each program its latest run is no longer than in a healthy cluster, and nothing broke because of it."
+                .to_owned(),
+        ),
         (_, Standing::Brief) => {
             Some("It has lasted no longer than in a healthy cluster, and nothing broke because of it.".to_owned())
         }
         _ => Some(format!("It stopped{last}, and nothing that is still broken follows from it.")),
     };
     finding.why.splice(0..0, lead.map(|text| Reason { text, cite: None }));
+    if finding.former_nodes > 0 && !finding.nodes.is_empty() {
+        let nodes = text::count(finding.former_nodes, "more node");
+        finding.because(format!("Its count includes lines from {nodes}, where it is no longer seen."), None);
+    }
     if finding.role != Role::Consequence {
         finding.caused_by.clear();
     }

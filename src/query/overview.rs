@@ -24,6 +24,8 @@ pub struct Overview {
     pub findings: Vec<FindingRow>,
     pub questions: Vec<Question>,
     pub gaps: Vec<Gap>,
+    /// It is made of the part of the bundle that had been read.
+    pub is_provisional: bool,
     /// What cannot be browsed, if memory ran out.
     pub loss: Option<String>,
     pub rule_errors: Vec<RuleError>,
@@ -116,6 +118,7 @@ impl Query for GetOverview {
                 .collect(),
             questions: super::questions::ask(bundle),
             gaps: bundle.diagnosis.gaps.clone(),
+            is_provisional: bundle.store.is_unfinished,
             loss: bundle.store.loss().map(|(_, message)| message),
             rule_errors: bundle.rules.errors.clone(),
         }

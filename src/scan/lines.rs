@@ -5,12 +5,14 @@ use crate::log::{self, Carry, Level, Parser, Record, dial, journal, quote};
 use crate::rules::{self, RuleSet, Subject, Target, fact::Fact};
 use crate::text;
 use crate::time::{MINUTE, SECOND, Stamp};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
 const MOST_TICKS: usize = 256;
 const MOST_STREAMS: usize = 512;
-const MOST_SERIES_PER_TARGET: u32 = 128;
+const MOST_SUBJECTS_PER_TARGET: usize = 128;
+/// In a large cluster's journal, hundreds of hosts write of one subject.
+const MOST_SERIES_PER_TARGET: usize = 512;
 const MOST_NOTES: usize = 64;
 
 #[derive(Default)]
@@ -67,7 +69,8 @@ struct Tally<'a> {
     /// For each of the series.
     marks: Vec<Vec<Mark>>,
     series_by_hash: FxHashMap<u64, usize>,
-    series_per_target: FxHashMap<Target, u32>,
+    /// How many series each target has, and the hashes of their subjects.
+    per_target: FxHashMap<Target, (usize, FxHashSet<u64>)>,
     notes: Vec<Note>,
     anchor: Option<Stamp>,
     banner_end: Option<Stamp>,
@@ -202,9 +205,15 @@ impl<'a> Tally<'a> {
         };
         let mut key = hash(subject, dialled, manner);
         let is_overflow = !self.series_by_hash.contains_key(&key) && {
-            let known = self.series_per_target.entry(target).or_default();
-            *known += 1;
-            *known > MOST_SERIES_PER_TARGET
+            let (series, subjects) = self.per_target.entry(target).or_default();
+            let own = rustc_hash::FxBuildHasher.hash_one((subject, dialled, manner));
+            let has_room = *series < MOST_SERIES_PER_TARGET
+                && (subjects.len() < MOST_SUBJECTS_PER_TARGET || subjects.contains(&own));
+            if has_room {
+                *series += 1;
+                subjects.insert(own);
+            }
+            !has_room
         };
         if is_overflow {
             key = !hash(&[], &[], None);

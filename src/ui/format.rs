@@ -38,10 +38,28 @@ pub fn within(time: Option<Time>, span: Option<Span>) -> String {
     }
 }
 
+pub fn is_one_day(span: Span) -> bool {
+    shifted(span.from).date() == shifted(span.to).date()
+}
+
+/// The time of day, with the month and day if it is not the day of `moment`.
+pub fn near(time: Time, moment: Time) -> String {
+    if is_one_day(Span { from: time, to: moment }) {
+        clock(time)
+    } else {
+        format!("{} {}", month_day(time), clock(time))
+    }
+}
+
+fn month_day(time: Time) -> String {
+    let civil = shifted(time).civil();
+    format!("{:02}-{:02}", civil.month(), civil.day())
+}
+
 /// Both ends of a stretch. An end without a date is on the day of the start.
 pub fn between(from: Option<Time>, to: Option<Time>, span: Option<Span>) -> String {
     match from.zip(to) {
-        Some((from, to)) if shifted(from).date() != shifted(to).date() => {
+        Some((from, to)) if !is_one_day(Span { from, to }) => {
             format!("{} to {}", within(Some(from), None), within(Some(to), None))
         }
         Some((from, to)) if clock(from) != clock(to) => format!("{} to {}", within(Some(from), span), clock(to)),
@@ -56,10 +74,10 @@ pub fn precisely(span: Span) -> String {
 
 /// A log line's time, with the month and day if `span` is so long that a time of day comes twice.
 pub fn of_line(time: Time, span: Option<Span>) -> String {
-    let time = shifted(time);
+    let clock = shifted(time).clock_millis();
     match span.filter(|span| span.length() > 24 * 60 * MINUTE) {
-        Some(_) => format!("{:02}-{:02} {}", time.civil().month(), time.civil().day(), time.clock_millis()),
-        None => time.clock_millis(),
+        Some(_) => format!("{} {clock}", month_day(time)),
+        None => clock,
     }
 }
 

@@ -27,17 +27,17 @@ pub fn count(bundle: &Bundle) -> Counted {
     }
     let roles = roles_by_shape(bundle);
     let tally = |pattern: &Pattern| {
-        let earliest = pattern.sayings.iter().min_by_key(|saying| saying.span.map_or(i64::MAX, |span| span.from.0))?;
-        Some(Tally {
+        let (cite, writer) = pattern.earliest;
+        Tally {
             text: pattern.shape.clone(),
-            source: crate::text::one_line(&census.catalog.writers[earliest.writer].program),
+            source: crate::text::one_line(&census.catalog.writers[writer].program),
             level: pattern.level,
             count: pattern.count,
             role: roles.get(&pattern.id).copied(),
-            spot: bundle.spot(earliest.cite),
-        })
+            spot: bundle.spot(cite),
+        }
     };
-    Counted { progress: 1.0, tallies: census.patterns.iter().filter_map(tally).collect(), dropped: census.dropped }
+    Counted { progress: 1.0, tallies: census.patterns.iter().map(tally).collect(), dropped: census.dropped }
 }
 
 fn roles_by_shape(bundle: &Bundle) -> HashMap<u32, Role> {

@@ -4,16 +4,17 @@ use super::catalog::Catalog;
 use super::sieve::Sieve;
 use super::{Filter, STEP};
 use crate::cluster::Span;
-use crate::log::{Level, shape};
+use crate::log::{Level, Record, shape};
 use crate::query::Bundle;
 use crate::query::overview::{SPARK_BUCKETS, bucket_of};
 use crate::store::Cite;
+use crate::time::Time;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-/// Past these, new shapes and new writers of a shape are only counted as dropped. Problems have room of their own.
+/// Past these, new shapes are dropped, and new writers of a shape go unnamed. Problems have room of their own.
 const MOST_PATTERNS: usize = 60_000;
 const MOST_SAYINGS: usize = 600_000;
 
@@ -26,7 +27,12 @@ pub struct Pattern {
     pub count: u64,
     /// Over the census's axis.
     pub spark: [u32; SPARK_BUCKETS],
+    pub span: Option<Span>,
+    /// Its earliest line, and that line's writer.
+    pub earliest: (Cite, usize),
     pub sayings: Vec<Saying>,
+    /// Its lines for whose writers there was no room. With any, a writer without a saying may have said it.
+    pub unattributed: u64,
 }
 
 /// What one writer said of one pattern.
@@ -62,6 +68,10 @@ impl Census {
     pub fn step(bundle: &Bundle, filter: &Filter) -> Result<Rc<RefCell<Census>>, String> {
         let cache = bundle.cache::<Recent>();
         let Recent(recent) = &mut *cache.borrow_mut();
+        // Screens whose filters take the same lines share one census.
+        let has_text = !filter.query.is_empty() || filter.verbatim.is_some();
+        let (is_regex, ignores_case) = (filter.is_regex && has_text, filter.ignores_case && has_text);
+        let filter = &Filter { is_regex, ignores_case, folds: false, ..filter.clone() };
         let known = recent.iter().position(|(own, _)| own == filter).and_then(|index| recent.remove(index));
         let census = known
             .map_or_else(|| Census::new(bundle, filter).map(RefCell::new).map(Rc::new), |(_, census)| Ok(census))?;
@@ -87,6 +97,11 @@ impl Census {
         super::progress(self.counted, self.blocks.len())
     }
 
+    /// Lines that are counted in their patterns, but not by who wrote them.
+    pub fn unattributed(&self) -> u64 {
+        self.patterns.iter().map(|pattern| pattern.unattributed).sum()
+    }
+
     fn advance(&mut self, bundle: &Bundle) {
         let Census { catalog, patterns, axis, lines, dropped, sieve, blocks, counted, by_id, by_writer } = self;
         let (mut cost, mut buffer) = (0, Vec::new());
@@ -101,39 +116,57 @@ impl Census {
                 *lines += 1;
                 let quarters = if record.level >= Level::Warning { 4 } else { 3 };
                 let index = by_id.get(&seen.shape).copied().unwrap_or(patterns.len());
-                let known = by_writer.get(&(seen.shape, seen.writer)).copied();
-                let is_one_too_many = index == patterns.len() && index >= MOST_PATTERNS * quarters / 4;
-                if is_one_too_many || (known.is_none() && by_writer.len() >= MOST_SAYINGS * quarters / 4) {
-                    *dropped += 1;
-                    return;
-                }
+                let earliest = (Cite { file: block.file, line: seen.number }, seen.writer);
                 if index == patterns.len() {
+                    if index >= MOST_PATTERNS * quarters / 4 {
+                        *dropped += 1;
+                        return;
+                    }
                     by_id.insert(seen.shape, index);
-                    let (id, shape, spark) = (seen.shape, shape::of(record.message), [0; SPARK_BUCKETS]);
-                    patterns.push(Pattern { id, shape, level: record.level, count: 0, spark, sayings: Vec::new() });
+                    patterns.push(Pattern::new(seen.shape, record, earliest));
                 }
-                let (pattern, cite) = (&mut patterns[index], Cite { file: block.file, line: seen.number });
+                let (pattern, time) = (&mut patterns[index], axis.and(seen.time));
                 (pattern.count, pattern.level) = (pattern.count + 1, pattern.level.max(record.level));
-                let saying = known.unwrap_or_else(|| {
-                    by_writer.insert((seen.shape, seen.writer), pattern.sayings.len());
-                    pattern.sayings.push(Saying { writer: seen.writer, count: 0, span: None, cite });
-                    pattern.sayings.len() - 1
-                });
+                if extends_back(&mut pattern.span, time) {
+                    pattern.earliest = earliest;
+                }
+                if let Some((time, axis)) = time.zip(*axis) {
+                    pattern.spark[bucket_of(time, axis, SPARK_BUCKETS)] += 1;
+                }
+                let saying = match by_writer.get(&(seen.shape, seen.writer)) {
+                    Some(&known) => known,
+                    None if by_writer.len() >= MOST_SAYINGS * quarters / 4 => {
+                        pattern.unattributed += 1;
+                        return;
+                    }
+                    None => {
+                        by_writer.insert((seen.shape, seen.writer), pattern.sayings.len());
+                        pattern.sayings.push(Saying { writer: seen.writer, count: 0, span: None, cite: earliest.0 });
+                        pattern.sayings.len() - 1
+                    }
+                };
                 let saying = &mut pattern.sayings[saying];
                 saying.count += 1;
-                if let Some((time, axis)) = seen.time.zip(*axis) {
-                    saying.cite = if saying.span.is_none_or(|span| time < span.from) { cite } else { saying.cite };
-                    Span::extend(&mut saying.span, Span::at(time));
-                    pattern.spark[bucket_of(time, axis, SPARK_BUCKETS)] += 1;
+                if extends_back(&mut saying.span, time) {
+                    saying.cite = earliest.0;
                 }
             });
         }
     }
 }
 
+/// Adds a time to a span, and says whether it is the earliest.
+fn extends_back(span: &mut Option<Span>, time: Option<Time>) -> bool {
+    let Some(time) = time else { return false };
+    let is_earliest = span.is_none_or(|span| time < span.from);
+    Span::extend(span, Span::at(time));
+    is_earliest
+}
+
 impl Pattern {
-    pub fn span(&self) -> Option<Span> {
-        self.sayings.iter().filter_map(|saying| saying.span).reduce(Span::join)
+    fn new(id: u32, record: &Record, earliest: (Cite, usize)) -> Pattern {
+        let (shape, level, spark) = (shape::of(record.message), record.level, [0; SPARK_BUCKETS]);
+        Pattern { id, shape, level, count: 0, spark, span: None, earliest, sayings: Vec::new(), unattributed: 0 }
     }
 
     /// The term that takes its lines.

@@ -30,6 +30,8 @@ pub struct Patterns {
     pub page: Page<PatternRow>,
     pub lines: u64,
     pub dropped: u64,
+    /// Lines whose nodes and programs may be missing from their rows.
+    pub unattributed: u64,
     pub progress: f32,
 }
 
@@ -56,11 +58,12 @@ impl Query for GetPatterns {
         match self.order {
             Order::Commonest => sorted.sort_by_key(|pattern| Reverse(pattern.count)),
             Order::Rarest => sorted.sort_by_key(|pattern| (pattern.count, Reverse(pattern.level))),
-            Order::Newest => sorted.sort_by_cached_key(|pattern| Reverse(pattern.span().map(|span| span.from))),
+            Order::Newest => sorted.sort_by_key(|pattern| Reverse(pattern.span.map(|span| span.from))),
             Order::Severest => sorted.sort_by_key(|pattern| Reverse((pattern.level, pattern.count))),
         }
         let page = Page::of(&sorted, 0, self.count, |pattern| row(bundle, &census, pattern));
-        Ok(Patterns { page, lines: census.lines, dropped: census.dropped, progress: census.progress() })
+        let Census { lines, dropped, .. } = *census;
+        Ok(Patterns { page, lines, dropped, unattributed: census.unattributed(), progress: census.progress() })
     }
 
     fn is_partial(reply: &Self::Reply) -> bool {
@@ -69,10 +72,12 @@ impl Query for GetPatterns {
 }
 
 fn row(bundle: &Bundle, census: &Census, pattern: &Pattern) -> PatternRow {
-    let writers = || pattern.sayings.iter().map(|saying| &census.catalog.writers[saying.writer]);
+    let (cite, first) = pattern.earliest;
+    let writers = || {
+        pattern.sayings.iter().map(|saying| saying.writer).chain([first]).map(|writer| &census.catalog.writers[writer])
+    };
     let nodes: BTreeSet<_> = writers().filter_map(|writer| writer.node).collect();
     let programs: BTreeSet<_> = writers().map(|writer| writer.program.as_str()).collect();
-    let earliest = pattern.sayings.iter().min_by_key(|saying| saying.span.map(|span| span.from));
     PatternRow {
         term: pattern.term(),
         shape: pattern.shape.clone(),
@@ -80,8 +85,8 @@ fn row(bundle: &Bundle, census: &Census, pattern: &Pattern) -> PatternRow {
         count: pattern.count,
         nodes: nodes.into_iter().map(|node| bundle.label(Some(node))).collect(),
         programs: programs.into_iter().map(crate::text::one_line).collect(),
-        span: pattern.span(),
+        span: pattern.span,
         spark: pattern.spark.to_vec(),
-        example: earliest.map(|saying| bundle.spot(saying.cite)).unwrap_or_default(),
+        example: bundle.spot(cite),
     }
 }

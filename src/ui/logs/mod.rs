@@ -9,7 +9,7 @@ mod sources;
 
 pub use query_box::QueryBox;
 
-use super::engine::use_query;
+use super::engine::{use_engine, use_query};
 use super::files::Viewer;
 use super::nav::use_nav;
 use super::widgets::time_bar::TimeBar;
@@ -43,14 +43,18 @@ pub fn toggling_term(link: &Link, term: &str) -> Link {
 
 #[component]
 pub fn Screen() -> Html {
-    let nav = use_nav();
+    let (nav, is_provisional) = (use_nav(), use_engine().overview.is_provisional);
     let (filter, mode) = (filter_of(&nav), nav.text("mode"));
     let reply = use_query(GetSummary(filter.clone()));
     let summary = reply.as_deref().and_then(|reply| reply.as_ref().ok());
     let status = summary.map(|summary| {
         let untimed = if summary.untimed > 0 { format!(", {} with no time", thousands(summary.untimed)) } else { String::new() };
-        let progress = if summary.progress < 1.0 { format!(" so far, {:.0}% read", summary.progress * 100.0) } else { String::new() };
-        html! { <span class="muted" role="status" data-total={(summary.progress == 1.0).then(|| summary.total.to_string())}>{ format!("{}{untimed}{progress}", count(summary.total, "line")) }</span> }
+        let progress = match summary.progress {
+            _ if is_provisional => " in the first part of the bundle".to_owned(),
+            ..1.0 => format!(" so far, {:.0}% read", summary.progress * 100.0),
+            _ => String::new(),
+        };
+        html! { <span class="muted" role="status" data-total={(summary.progress == 1.0 && !is_provisional).then(|| summary.total.to_string())}>{ format!("{}{untimed}{progress}", count(summary.total, "line")) }</span> }
     });
     let pins = format!("Pins ({})", nav.pins().len());
     html! {

@@ -27,6 +27,8 @@ pub fn Patterns(Props { filter }: &Props) -> Html {
     let Some(Ok(patterns)) = reply.as_deref() else { return html! { <div class="fill" /> } };
     let span = engine.overview.bundle.span;
     let row = |row: &PatternRow| {
+        // A last time without its date would seem to be on the day of the first.
+        let day = span.filter(|_| row.span.is_none_or(format::is_one_day));
         html! {
             <tr>
                 <td class="number">{ thousands(row.count) }</td>
@@ -36,7 +38,7 @@ pub fn Patterns(Props { filter }: &Props) -> Html {
                 </td>
                 <td>{ node_chip(&row.nodes) }</td>
                 <td class="muted">{ sparkline(&row.spark) }</td>
-                <td>{ format::within(row.span.map(|own| own.from), span) }<small>{ format::within(row.span.map(|own| own.to), span) }</small></td>
+                <td>{ format::within(row.span.map(|own| own.from), day) }<small>{ format::within(row.span.map(|own| own.to), day) }</small></td>
                 <td class="links">{ widgets::link(&toggling_term(&nav, &row.term).without("mode"), "only") }{ widgets::link(&toggling_term(&nav, &format!("-{}", row.term)), "hide") }{ widgets::link(&crate::ui::report::draft_link(&nav, &row.example), "rule") }</td>
             </tr>
         }
@@ -48,11 +50,17 @@ pub fn Patterns(Props { filter }: &Props) -> Html {
             count(patterns.dropped, "line")
         )
     });
+    let unattributed = (patterns.unattributed > 0).then(|| {
+        format!(
+            ". There was no room to note who wrote {}, so nodes may be missing",
+            count(patterns.unattributed, "line")
+        )
+    });
     html! {
         <>
             <div class="toolbar">
                 { sub_tabs(&nav, "sort", &nav.text("sort"), &ORDERS.map(|(_, tab)| tab)) }
-                <span class="muted">{ count(patterns.page.total, "pattern") }{ progress }{ dropped }</span>
+                <span class="muted">{ count(patterns.page.total, "pattern") }{ progress }{ dropped }{ unattributed }</span>
             </div>
             <div class="table" tabindex="0" role="region" aria-label="Patterns">
                 <table>

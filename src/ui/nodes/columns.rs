@@ -132,7 +132,7 @@ fn Column(props: &ColumnProps) -> Html {
         );
         html! {
             <div class={line::classes_of(&row.line, row.place.time() == Some(props.moment))} title={tip}>
-                <a class="time" href={open.to_string()}>{ row.line.time.map(format::clock) }{ row.line.written.map(|_| "*") }</a>
+                <a class="time" href={open.to_string()}>{ row.line.time.map(|time| format::near(time, props.moment)) }{ row.line.written.map(|_| "*") }</a>
                 <span class="program">{ &row.line.program }</span>
                 { line::text_of(&row.line, row.line.message_start, &row.hits, &nav) }
                 { line::repeats(row.repeats) }

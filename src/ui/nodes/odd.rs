@@ -2,6 +2,7 @@
 
 use super::section::{claim, pane};
 use crate::query::panels::{Aspect, Claim, GetOdd, OddRow};
+use crate::text::count;
 use crate::ui::engine::{use_engine, use_query};
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::{self, filter_box, use_more};
@@ -46,6 +47,9 @@ pub fn Odd() -> Html {
     };
     let missing = match aspect {
         _ if odd.progress < 1.0 => "",
+        None | Some(Aspect::Said | Aspect::Unsaid | Aspect::Together) if odd.left_out > 0 => {
+            "Nothing among what was compared."
+        }
         _ if !filter.is_empty() => "Nothing fits this filter.",
         Some(Aspect::Version) => "The bundle has no two Node objects of this role, and no two images that differ.",
         Some(Aspect::Container) => "The bundle shows no container that runs on two of these nodes.",
@@ -76,6 +80,9 @@ pub fn Odd() -> Html {
                 <span class="grow" />
                 { filter_box("Filter rows", filter, nav.setter("filter")) }
             </div>
+            if odd.left_out > 0 {
+                <p class="banner notice" role="status">{ format!("There was no room to compare the messages of {}. Choose a shorter stretch of time to take them in.", count(odd.left_out, "line")) }</p>
+            }
             { pane("Matrix", odd.progress < 1.0, matrix) }
         </>
     }

@@ -220,7 +220,7 @@ fn heading(lane: &Lane, link: &Link, onfold: &Callback<Lane>) -> Html {
         return html! {
             <button class="heading" {title} aria-expanded={is_whole.to_string()} onclick={onfold.reform(move |_| own.clone())}>
                 <span>{ name }</span>
-                if !is_whole { <small class="hidden">{ format!("+{}", lane.hidden) }</small> }
+                if !is_whole { <small class="hidden">{ format!("+{}", crate::text::thousands(lane.hidden as u64)) }</small> }
             </button>
         };
     }

@@ -45,6 +45,8 @@ pub struct Odd {
     /// The most unusual first. If there are too many, a last column stands for the rest.
     pub columns: Vec<String>,
     pub page: Page<OddRow>,
+    /// Lines that are not compared, as there was no room for their shapes or for all who wrote them.
+    pub left_out: u64,
     /// Messages are compared once it is 1.
     pub progress: f32,
 }
@@ -132,6 +134,7 @@ impl Query for GetOdd {
             verdict,
             columns: labels.chain((!rest.is_empty()).then(|| count(rest.len(), "other"))).collect(),
             page: Page::of(&candidates, 0, self.count, |candidate| row(bundle, candidate, shown, rest)),
+            left_out: census.as_ref().map_or(0, |census| sayings::left_out(census)),
             progress,
         }
     }

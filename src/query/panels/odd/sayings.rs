@@ -58,7 +58,8 @@ pub fn candidates<'a>(bundle: &'a Bundle, census: &'a Census, range: Option<Span
     let logs: BTreeMap<_, _> =
         logs.into_iter().filter(|(_, peers)| peers.len() > 1).map(|(key, peers)| (key, Rc::new(peers))).collect();
     let mut candidates = Vec::new();
-    for pattern in &census.patterns {
+    // Where writers went unnamed, a node that seems silent may not have been.
+    for pattern in census.patterns.iter().filter(|pattern| pattern.unattributed == 0) {
         let mut programs = BTreeMap::<Program, BTreeMap<NodeId, Said>>::new();
         for saying in &pattern.sayings {
             let Some((program, node)) = program(saying.writer).filter(|(own, _)| logs.contains_key(own)) else {
@@ -81,6 +82,11 @@ pub fn candidates<'a>(bundle: &'a Bundle, census: &'a Census, range: Option<Span
         }
     }
     candidates
+}
+
+pub fn left_out(census: &Census) -> u64 {
+    let crowded = census.patterns.iter().filter(|pattern| pattern.unattributed > 0);
+    census.dropped + crowded.map(|pattern| pattern.count).sum::<u64>()
 }
 
 /// What the nodes said of one pattern in one program.
