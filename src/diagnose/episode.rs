@@ -118,7 +118,7 @@ pub fn measure(finding: &mut Finding, rule: &Rule, sightings: &[Sighting], clust
             .extend(sighting.marks.iter().filter_map(|mark| mark.quoted.or(mark.time)));
     }
     by_origin.values_mut().for_each(|times| times.sort());
-    finding.period = by_origin.values().max_by_key(|times| times.len()).and_then(|times| period(times));
+    finding.period = super::pace::period(by_origin.values().map(Vec::as_slice).collect());
     // The lines of many subjects together have no pace.
     finding.period.take_if(|_| sightings.iter().any(|sighting| sighting.is_overflow));
     let gap = RUN_GAP.max(finding.period.unwrap_or(0) * 3 / 2);
@@ -205,19 +205,6 @@ fn most_of_one_origin<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>>) -> 
             sighting.marks.iter().map(|mark| u64::from(mark.count)).sum::<u64>();
     }
     counts.into_values().max().unwrap_or(0)
-}
-
-/// The pace at which bursts come, or else single events, if it is steady.
-fn period(times: &[Time]) -> Option<i64> {
-    [2 * MINUTE, SECOND + SECOND / 2].into_iter().find_map(|pause| {
-        let starts: Vec<Time> =
-            times.chunk_by(|earlier, later| *later - *earlier < pause).map(|burst| burst[0]).collect();
-        let mut gaps: Vec<i64> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        gaps.sort_unstable();
-        let median = *gaps.get(gaps.len() / 2).filter(|_| gaps.len() >= 2)?;
-        let steady = gaps.iter().filter(|gap| (*gap - median).abs() <= (median / 8).max(SECOND)).count();
-        (steady * 4 >= gaps.len() * 3).then_some((median + SECOND / 2) / SECOND * SECOND)
-    })
 }
 
 struct Run {

@@ -14,6 +14,7 @@ mod last_words;
 mod links;
 mod matched;
 mod needs;
+mod pace;
 mod rank;
 mod reported;
 mod scraps;

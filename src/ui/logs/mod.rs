@@ -54,7 +54,7 @@ pub fn Screen() -> Html {
             ..1.0 => format!(" so far, {:.0}% read", summary.progress * 100.0),
             _ => String::new(),
         };
-        html! { <span class="muted" role="status" data-total={(summary.progress == 1.0 && !is_provisional).then(|| summary.total.to_string())}>{ format!("{}{untimed}{progress}", count(summary.total, "line")) }</span> }
+        html! { <span class="muted" role="status" data-total={(summary.progress == 1.0 && !is_provisional).then(|| summary.total.to_string())}>{ format!("{}{progress}{untimed}", count(summary.total, "line")) }</span> }
     });
     let pins = format!("Pins ({})", nav.pins().len());
     html! {

@@ -184,7 +184,10 @@ fn verdict(bundle: &Bundle, scores: &[(NodeId, f32)], progress: f32) -> Claim {
 }
 
 fn remark(bundle: &Bundle, candidate: &Candidate) -> String {
+    let is_small_share = || bundle.cluster.nodes.with_role(candidate.role).count() > candidate.peers.max(MOST_COLUMNS);
     let who = match candidate.odd[..] {
+        // The columns cannot show how few nodes were compared.
+        [node] if is_small_share() => format!("{} (of {})", bundle.label(Some(node)), candidate.peers),
         [node] => bundle.label(Some(node)),
         _ => format!("{} of {}", candidate.odd.len(), candidate.peers),
     };
