@@ -76,6 +76,14 @@ impl Span {
     pub fn extend(span: &mut Option<Span>, other: Span) {
         *span = Some(span.map_or(other, |span| span.join(other)));
     }
+
+    /// Extends `span`, and says whether `other` is now its start.
+    pub fn extends_back(span: &mut Option<Span>, other: Option<Span>) -> bool {
+        let Some(other) = other else { return false };
+        let is_earliest = span.is_none_or(|span| other.from < span.from);
+        Span::extend(span, other);
+        is_earliest
+    }
 }
 
 impl Cluster {

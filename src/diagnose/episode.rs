@@ -118,9 +118,9 @@ pub fn measure(finding: &mut Finding, rule: &Rule, sightings: &[Sighting], clust
             .extend(sighting.marks.iter().filter_map(|mark| mark.quoted.or(mark.time)));
     }
     by_origin.values_mut().for_each(|times| times.sort());
-    finding.period = super::pace::period(by_origin.values().map(Vec::as_slice).collect());
     // The lines of many subjects together have no pace.
-    finding.period.take_if(|_| sightings.iter().any(|sighting| sighting.is_overflow));
+    let is_flood = sightings.iter().any(|sighting| sighting.is_overflow);
+    finding.period = if is_flood { None } else { super::pace::period(by_origin.values().map(Vec::as_slice).collect()) };
     let gap = RUN_GAP.max(finding.period.unwrap_or(0) * 3 / 2);
     let runs_by_origin: BTreeMap<&Origin, Vec<&[Time]>> = by_origin
         .iter()

@@ -8,7 +8,6 @@ use crate::log::{Level, Record, shape};
 use crate::query::Bundle;
 use crate::query::overview::{SPARK_BUCKETS, bucket_of};
 use crate::store::Cite;
-use crate::time::Time;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -116,19 +115,19 @@ impl Census {
                 *lines += 1;
                 let quarters = if record.level >= Level::Warning { 4 } else { 3 };
                 let index = by_id.get(&seen.shape).copied().unwrap_or(patterns.len());
-                let earliest = (Cite { file: block.file, line: seen.number }, seen.writer);
+                let cite = Cite { file: block.file, line: seen.number };
                 if index == patterns.len() {
                     if index >= MOST_PATTERNS * quarters / 4 {
                         *dropped += 1;
                         return;
                     }
                     by_id.insert(seen.shape, index);
-                    patterns.push(Pattern::new(seen.shape, record, earliest));
+                    patterns.push(Pattern::new(seen.shape, record, (cite, seen.writer)));
                 }
                 let (pattern, time) = (&mut patterns[index], axis.and(seen.time));
                 (pattern.count, pattern.level) = (pattern.count + 1, pattern.level.max(record.level));
-                if extends_back(&mut pattern.span, time) {
-                    pattern.earliest = earliest;
+                if Span::extends_back(&mut pattern.span, time.map(Span::at)) {
+                    pattern.earliest = (cite, seen.writer);
                 }
                 if let Some((time, axis)) = time.zip(*axis) {
                     pattern.spark[bucket_of(time, axis, SPARK_BUCKETS)] += 1;
@@ -141,26 +140,18 @@ impl Census {
                     }
                     None => {
                         by_writer.insert((seen.shape, seen.writer), pattern.sayings.len());
-                        pattern.sayings.push(Saying { writer: seen.writer, count: 0, span: None, cite: earliest.0 });
+                        pattern.sayings.push(Saying { writer: seen.writer, count: 0, span: None, cite });
                         pattern.sayings.len() - 1
                     }
                 };
                 let saying = &mut pattern.sayings[saying];
                 saying.count += 1;
-                if extends_back(&mut saying.span, time) {
-                    saying.cite = earliest.0;
+                if Span::extends_back(&mut saying.span, time.map(Span::at)) {
+                    saying.cite = cite;
                 }
             });
         }
     }
-}
-
-/// Adds a time to a span, and says whether it is the earliest.
-fn extends_back(span: &mut Option<Span>, time: Option<Time>) -> bool {
-    let Some(time) = time else { return false };
-    let is_earliest = span.is_none_or(|span| time < span.from);
-    Span::extend(span, Span::at(time));
-    is_earliest
 }
 
 impl Pattern {

@@ -71,9 +71,8 @@ pub fn candidates<'a>(bundle: &'a Bundle, census: &'a Census, range: Option<Span
                 cite: saying.cite,
             });
             said.count += saying.count;
-            if let Some(span) = saying.span {
-                said.cite = if said.span.is_none_or(|known| span.from < known.from) { saying.cite } else { said.cite };
-                Span::extend(&mut said.span, span);
+            if Span::extends_back(&mut said.span, saying.span) {
+                said.cite = saying.cite;
             }
         }
         for (program, said) in programs {
