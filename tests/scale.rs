@@ -158,6 +158,21 @@ fn a_finding_that_goes_on_on_some_nodes_says_how_many_others_had_it() {
 }
 
 #[test]
+fn the_gaps_count_the_addresses_and_connections_that_the_diagnosis_leaves_out() {
+    let gaps_with = |addresses: u32| {
+        let line = |host| format!("2021-03-04T10:00:00Z dial tcp 10.0.3.{host}:2379: connect: connection refused\n");
+        let log: String = (1..=addresses).map(|host| line(host).repeat(3)).collect();
+        answer(&read(vec![Input::from_bytes("till.log", log.into_bytes())], |_| (), false))["gaps"].to_string()
+    };
+    assert!(!gaps_with(40).contains("The diagnosis"));
+    let gaps = gaps_with(200);
+    assert!(
+        gaps.contains("only 40 of the 128 addresses") && gaps.contains("leaves out 216 failed connections"),
+        "{gaps}"
+    );
+}
+
+#[test]
 fn the_order_in_which_scanners_finish_changes_nothing() {
     let in_order = answer(&read(flooded(), |_| (), false));
     assert_eq!(in_order, answer(&read(flooded(), |results| results.reverse(), false)));

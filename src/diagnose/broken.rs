@@ -1,5 +1,6 @@
 //! Findings for containers, pods and units that were broken when the bundle was collected.
 
+use super::caps::Caps;
 use super::episode::{self, Sighting};
 use super::finding::{Broken, Finding, Origin, Standing, Words};
 use super::statement::origin_of;
@@ -16,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The warning events about each namespace and name, oldest first.
 type Warnings<'a> = BTreeMap<(&'a str, &'a str), Vec<&'a Event>>;
 
-pub fn findings(case: &Case) -> Vec<Finding> {
+pub fn findings(case: &Case, caps: &mut Caps) -> Vec<Finding> {
     let mut groups: BTreeMap<(Trouble, &str, String), Vec<usize>> = BTreeMap::new();
     for (index, container) in case.cluster.containers.iter().enumerate() {
         match container.trouble {
@@ -36,15 +37,15 @@ pub fn findings(case: &Case) -> Vec<Finding> {
     // In a flood of failures, those of the lowest components are kept.
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_cached_key(|(_, members)| needs::component_of(&case.cluster.containers[members[0]]));
-    let mut findings: Vec<Finding> = groups
-        .into_iter()
-        .take(300)
+    let mut findings: Vec<Finding> = caps
+        .keep(groups, 300, "failing workloads")
         .filter_map(|((trouble, _, name), members)| of_containers(case, &warnings, trouble, &name, members))
         .collect();
-    findings.extend(back_offs(case));
+    findings.extend(back_offs(case, caps));
     let mut units: BTreeMap<(&str, bool), Vec<&Unit>> = BTreeMap::new();
     case.cluster.units.iter().for_each(|unit| units.entry((&unit.name, unit.is_failing)).or_default().push(unit));
-    findings.extend(units.into_values().take(100).filter_map(|units| of_units(case, &units)));
+    findings
+        .extend(caps.keep(units.into_values(), 100, "units that failed").filter_map(|units| of_units(case, &units)));
     findings
 }
 
@@ -167,7 +168,7 @@ fn is_passed(container: &Container, event: &Event) -> bool {
 }
 
 /// Loops that only the kubelet's journal tells of.
-fn back_offs(case: &Case) -> Vec<Finding> {
+fn back_offs(case: &Case, caps: &mut Caps) -> Vec<Finding> {
     let mut groups: BTreeMap<(&str, String, &str), Vec<Sighting>> = BTreeMap::new();
     let mut by_pod: BTreeMap<&str, Vec<&Container>> = BTreeMap::new();
     case.cluster.containers.iter().for_each(|container| by_pod.entry(&container.pod).or_default().push(container));
@@ -216,7 +217,7 @@ fn back_offs(case: &Case) -> Vec<Finding> {
         finding.broken = Some(Broken::Containers(Vec::new()));
         Some(finding)
     };
-    groups.into_iter().take(100).filter_map(finding).collect()
+    caps.keep(groups, 100, "crash loops that only a journal tells of").filter_map(finding).collect()
 }
 
 fn of_units(case: &Case, units: &[&Unit]) -> Option<Finding> {

@@ -1,6 +1,7 @@
 //! Findings for addresses that could not be reached.
 
 use super::Case;
+use super::caps::Caps;
 use super::episode::{self, Sighting};
 use super::finding::{Finding, Standing};
 use super::statement::Statement;
@@ -14,7 +15,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub const RULE: &str = "address-unreachable";
 const MOST_FINDINGS: usize = 40;
 
-pub fn findings(case: &Case, statements: &[Statement]) -> Vec<Finding> {
+pub fn findings(case: &Case, statements: &[Statement], caps: &mut Caps) -> Vec<Finding> {
+    note_floods(case, caps);
     let logged = case.cluster.hits.facts(Fact::Dial).filter_map(|series| {
         Some((Failure::named(series.subject.text("failure"))?, Sighting::of(case.cluster, series)))
     });
@@ -42,13 +44,18 @@ pub fn findings(case: &Case, statements: &[Statement]) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         groups.into_iter().filter_map(|(key, group)| of_address(case, &key, group)).collect();
     findings.sort_by_key(|finding| (finding.standing, std::cmp::Reverse(finding.count)));
-    findings.extend(overlay(case, &findings));
-    findings
-        .into_iter()
-        .enumerate()
-        .filter(|(index, finding)| *index < MOST_FINDINGS || finding.rule != RULE)
-        .map(|(_, finding)| finding)
-        .collect()
+    let overlay = overlay(case, &findings);
+    caps.keep(findings, MOST_FINDINGS, "addresses that could not be reached").chain(overlay).collect()
+}
+
+/// Past so many addresses in one block, the scanner kept only a count.
+fn note_floods(case: &Case, caps: &mut Caps) {
+    let floods = || case.cluster.hits.facts(Fact::Dial).filter(|series| series.is_overflow);
+    let Some(first) = floods().next() else { return };
+    let lines: u64 = floods().flat_map(|series| &series.marks).map(|mark| u64::from(mark.count)).sum();
+    let lines = text::count(lines, "failed connection");
+    let message = format!("The diagnosis leaves out {lines}, whose addresses are too many to tell apart.");
+    caps.note(&case.store.file(first.file).path, message);
 }
 
 fn of_address(case: &Case, key: &str, group: Vec<(Failure, Sighting)>) -> Option<Finding> {

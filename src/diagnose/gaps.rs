@@ -18,7 +18,7 @@ pub struct Gap {
 
 const MOST_OF_A_KIND: usize = 20;
 
-fn gap(path: &str, message: impl AsRef<str>, command: Option<&str>) -> Gap {
+pub fn gap(path: &str, message: impl AsRef<str>, command: Option<&str>) -> Gap {
     Gap {
         path: path.to_owned(),
         message: text::one_line(message.as_ref()),

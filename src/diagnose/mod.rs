@@ -1,6 +1,7 @@
 //! From rule hits and broken things to ranked findings and a verdict. `docs/diagnosis.md` explains the method.
 
 mod broken;
+mod caps;
 mod checks;
 mod count;
 mod dials;
@@ -74,10 +75,11 @@ pub fn diagnose(case: &Case, scanned: &FileFindings, excuse: &dyn Fn(&Finding) -
     let statements = statement::collect(case);
     let story = story::tell(case);
     let mut findings = matched::findings(case, &statements);
-    findings.extend(dials::findings(case, &statements));
-    findings.extend(broken::findings(case));
+    let mut caps = caps::Caps::default();
+    findings.extend(dials::findings(case, &statements, &mut caps));
+    findings.extend(broken::findings(case, &mut caps));
     findings.extend(unhealthy::findings(case));
-    findings.extend(reported::findings(case));
+    findings.extend(reported::findings(case, &mut caps));
     findings.extend(checks::findings(case, &findings));
     if let Some(story) = &story {
         story::clear_outlived(case.cluster, story, &mut findings);
@@ -104,7 +106,7 @@ pub fn diagnose(case: &Case, scanned: &FileFindings, excuse: &dyn Fn(&Finding) -
     findings.extend(story.as_ref().and_then(|story| story::stall(case, story)));
     apply_excuses(&mut findings);
     rank::assign(&mut findings, &setting);
-    let gaps = gaps::collect(case, scanned);
+    let gaps = [gaps::collect(case, scanned), caps.gaps].concat();
     fold::noise(&mut findings);
     let verdict = verdict::decide(case, story.as_ref(), &findings, gaps.iter().any(|gap| gap.is_cut_off));
     Diagnosis { verdict, findings, story, gaps }

@@ -1,6 +1,7 @@
 //! Operators and nodes whose state is known only from text: the tables of `oc get`, and the installer's closing report.
 
 use super::Case;
+use super::caps::Caps;
 use super::finding::{Broken, Finding, Origin, Words};
 use super::unhealthy::{node_title, operator_finding};
 use crate::object::table::{TableKind, TableRow};
@@ -17,13 +18,16 @@ struct Report {
     words: Words,
 }
 
-pub fn findings(case: &Case) -> Vec<Finding> {
+pub fn findings(case: &Case, caps: &mut Caps) -> Vec<Finding> {
     let has = |kind| case.cluster.objects.of_kind(kind).next().is_some();
     let mut findings = Vec::from_iter(nodes(case).filter(|_| !has("Node")));
     if !has("ClusterOperator") {
-        let mut reports = from_installer(case);
+        let mut reports = from_installer(case, caps);
         reports.extend(from_tables(case));
-        findings.extend(reports.into_iter().take(100).filter_map(|(name, reports)| operator(case, &name, reports)));
+        findings.extend(
+            caps.keep(reports, 100, "operators that are reported")
+                .filter_map(|(name, reports)| operator(case, &name, reports)),
+        );
     }
     findings
 }
@@ -61,12 +65,16 @@ fn from_tables(case: &Case) -> impl Iterator<Item = (String, Vec<Report>)> {
 }
 
 /// When it gives up, the installer prints each condition, and a line more for each line of its message.
-fn from_installer(case: &Case) -> BTreeMap<String, Vec<Report>> {
+fn from_installer(case: &Case, caps: &mut Caps) -> BTreeMap<String, Vec<Report>> {
     let hits = &case.cluster.hits;
     let installed = hits.facts(Fact::Milestone(Milestone::Installed)).filter_map(|series| series.last()).max();
     let mut reports: BTreeMap<String, Vec<Report>> = BTreeMap::new();
     for (fact, is_degraded) in [(Fact::OperatorDegraded, true), (Fact::OperatorUnavailable, false)] {
-        for series in hits.facts(fact).filter(|series| !series.is_overflow).take(100) {
+        for series in caps.keep(
+            hits.facts(fact).filter(|series| !series.is_overflow),
+            100,
+            "conditions that the installer reports",
+        ) {
             let Some(mark) = series.marks.last().filter(|mark| installed.is_none() || mark.time > installed) else {
                 continue;
             };
