@@ -10,7 +10,7 @@ use crate::scan::{Batch, Cutter, Scanner};
 use crate::store::{MemoryPacks, StoreBuilder};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
@@ -47,21 +47,28 @@ fn parse_offset(text: &str) -> Result<(String, i64), String> {
 
 impl Options {
     pub fn load(&self, paths: &[PathBuf]) -> Result<Bundle, String> {
+        self.load_only(paths, |_| true)
+    }
+
+    /// Loads those files below `paths` that are wanted.
+    pub fn load_only(&self, paths: &[PathBuf], is_wanted: impl Fn(&Path) -> bool) -> Result<Bundle, String> {
         let rules = rules::load(&self.rules, &self.without_rule)?;
-        let baseline = (!self.baseline.is_empty()).then(|| self.read(&self.baseline, &rules, Choices::default()));
+        let baseline =
+            (!self.baseline.is_empty()).then(|| self.read(inputs::find(&self.baseline)?, &rules, Choices::default()));
         let baseline = baseline.transpose().map_err(|reason| format!("the baseline: {reason}"))?;
         let baseline = baseline.map(|baseline| Rc::new(GetProfile.complete(&baseline)));
         let clock = ClockChoice { year: self.year, offsets: self.offset.clone() };
-        let bundle = self.read(paths, &rules, Choices { clock, set_aside: self.set_aside.clone(), baseline })?;
+        let files = inputs::find(paths)?.into_iter().filter(|file| is_wanted(&file.path)).collect();
+        let bundle = self.read(files, &rules, Choices { clock, set_aside: self.set_aside.clone(), baseline })?;
         match self.offset.iter().find(|(node, _)| bundle.cluster.nodes.find(node).is_none()) {
             Some((node, _)) => Err(format!("--offset names {node}, which is no node of this bundle")),
             None => Ok(bundle),
         }
     }
 
-    fn read(&self, paths: &[PathBuf], rules: &Arc<RuleSet>, choices: Choices) -> Result<Bundle, String> {
+    fn read(&self, files: Vec<inputs::Found>, rules: &Arc<RuleSet>, choices: Choices) -> Result<Bundle, String> {
         let jobs = self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(32);
-        let (mut builder, packs) = scan(inputs::find(paths)?, rules, jobs);
+        let (mut builder, packs) = scan(files, rules, jobs);
         Bundle::new(&mut builder, Rc::new(packs), rules.clone(), choices)
     }
 }

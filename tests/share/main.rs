@@ -7,6 +7,8 @@ mod support;
 mod compare;
 mod draft;
 mod publish;
+#[cfg(unix)]
+mod publish_files;
 mod report;
 
 use std::ffi::OsStr;

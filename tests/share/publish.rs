@@ -4,9 +4,9 @@ use gatherscope::sample::Install;
 use std::fs;
 use tempfile::TempDir;
 
-const WRITTEN: [&str; 3] = ["custom-link-gatherscope.html", "gatherscope-summary.html", "junit_gatherscope.xml"];
+pub const WRITTEN: [&str; 3] = ["custom-link-gatherscope.html", "gatherscope-summary.html", "junit_gatherscope.xml"];
 
-fn artifacts(files: &[(&str, Vec<u8>)]) -> TempDir {
+pub fn artifacts(files: &[(&str, Vec<u8>)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);
@@ -16,7 +16,7 @@ fn artifacts(files: &[(&str, Vec<u8>)]) -> TempDir {
     folder
 }
 
-fn read(folder: &TempDir, name: &str) -> String {
+pub fn read(folder: &TempDir, name: &str) -> String {
     fs::read_to_string(folder.path().join(name)).unwrap()
 }
 
@@ -38,7 +38,7 @@ fn each_bundle_gets_a_link_a_summary_and_a_suite() {
         links.contains("'https://ci.example/7/gatherscope.html#bundle=install%2520%25231/log-bundle-1.tar'"),
         "{links}"
     );
-    assert!(links.contains(".gatherscope.tar.gz'") && !links.contains("metrics.tar"), "{links}");
+    assert!(links.contains(".gatherscope.tgz'") && !links.contains("metrics.tar"), "{links}");
     assert!(
         summary.contains("Verdict: failing") && summary.contains("Verdict: healthy") && !summary.contains("<script")
     );
