@@ -8,9 +8,23 @@ use std::ops::Range;
 const SHORTEST_RUN: usize = 16;
 const MOST_INFLATED: u64 = 1 << 20;
 
-/// Undoes one layer of percent and backslash escapes, if there is one. Also gives where each byte, and the end, stood.
-pub fn unescape(text: &[u8]) -> Option<(Vec<u8>, Vec<usize>)> {
-    memchr::memchr2_iter(b'%', b'\\', text).find(|&at| escape(&text[at..]).is_some())?;
+/// Stretches of lines that each hold an escape.
+pub fn escaped_lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let first_escape = |part: &[u8]| memchr::memchr2_iter(b'%', b'\\', part).find(|&at| escape(&part[at..]).is_some());
+    let next_line = |at: usize| memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length + 1);
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let at = end + first_escape(&text[end..])?;
+        end = next_line(at);
+        while first_escape(&text[end..next_line(end)]).is_some() {
+            end = next_line(end);
+        }
+        Some(memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1)..end)
+    })
+}
+
+/// Undoes one layer of percent and backslash escapes. Also gives where each byte, and the end, stood.
+pub fn unescape(text: &[u8]) -> (Vec<u8>, Vec<usize>) {
     let (mut plain, mut offsets) = (Vec::with_capacity(text.len()), Vec::with_capacity(text.len() + 1));
     let mut at = 0;
     while let Some(&byte) = text.get(at) {
@@ -20,7 +34,7 @@ pub fn unescape(text: &[u8]) -> Option<(Vec<u8>, Vec<usize>)> {
         at += length;
     }
     offsets.push(text.len());
-    Some((plain, offsets))
+    (plain, offsets)
 }
 
 /// The byte that `text` starts with an escape for, and the length of that escape.
@@ -79,13 +93,20 @@ pub fn decode_base64(run: &[u8]) -> Option<Vec<u8>> {
         let _ = flate2::read::GzDecoder::new(&decode(run)[..]).take(MOST_INFLATED).read_to_end(&mut plain);
         return Some(plain).filter(|plain| !plain.is_empty());
     }
-    let is_text = |bytes: &[u8]| {
-        let odd = bytes.iter().filter(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace()).count();
-        odd * 16 < bytes.len()
-    };
     let middle = run.len().saturating_sub(48) / 8 * 4;
     let mut shifts = (0..4).filter_map(|shift| run.get(shift..));
-    shifts.find(|rest| is_text(&decode(&rest[middle..rest.len().min(middle + 48)]))).map(decode)
+    shifts.find(|rest| encodes_text(&rest[middle..rest.len().min(middle + 48)])).map(decode)
+}
+
+fn encodes_text(sample: &[u8]) -> bool {
+    // A group that starts past `f` encodes a byte above ASCII, which rules out most words at once.
+    let high = sample.iter().step_by(4).filter(|byte| !matches!(byte, b'A'..=b'Z' | b'a'..=b'f')).count();
+    if high.saturating_sub(1) * 16 >= sample.len() * 3 / 4 {
+        return false;
+    }
+    let bytes = decode(sample);
+    let odd = bytes.iter().filter(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace()).count();
+    odd * 16 < bytes.len()
 }
 
 fn decode(run: &[u8]) -> Vec<u8> {

@@ -54,10 +54,17 @@ const MOST_LAYERS: u32 = 5;
 /// The secrets in `text`, in order and apart from each other.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut found = find_in_layer(text.as_bytes(), MOST_LAYERS);
+    found.extend(patterns::last_lines(text.as_bytes()).into_iter().map(|range| Secret { range, kind: Kind::Opaque }));
+    for Secret { range, .. } in &mut found {
+        *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+    }
+    merge(found)
+}
+
+fn merge(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| (secret.range.start, secret.kind));
     let mut merged: Vec<Secret> = Vec::new();
     for Secret { range, kind } in found {
-        let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
         match merged.last_mut().filter(|last| range.start <= last.range.end) {
             Some(last) => (last.range.end, last.kind) = (last.range.end.max(range.end), last.kind.min(kind)),
             None => merged.push(Secret { range, kind }),
@@ -90,21 +97,11 @@ pub fn find_after(previous: &str, line: &str) -> Vec<Secret> {
 
 /// Calls `each` with the line, counted from 0, and the kind of every secret in a block that is known for what it is.
 pub fn each_in_block(block: &[u8], mut each: impl FnMut(u32, Kind)) {
-    let mut lines = crate::text::lines_with_offsets(block).zip(0..).peekable();
-    let mut next_hint = patterns::next_hint(block, 0);
-    while let Some(((start, line), number)) = lines.next() {
-        let mut found = Vec::new();
-        if next_hint.is_some_and(|hint| hint < start + line.len()) {
-            next_hint = patterns::next_hint(block, start + line.len());
-            let following = lines.peek().filter(|_| patterns::announces_value(line));
-            let end = following.map_or(start + line.len(), |((start, line), _)| start + line.len());
-            found = find_in_layer(&block[start..end], MOST_LAYERS);
-        } else {
-            find_in_base64(line, MOST_LAYERS, &mut found);
-        }
-        for secret in found.iter().filter(|secret| secret.kind != Kind::Opaque) {
-            each(number + u32::from(secret.range.start > line.len()), secret.kind);
-        }
+    let (mut line, mut counted) = (0, 0);
+    for secret in merge(find_in_layer(block, MOST_LAYERS)).iter().filter(|secret| secret.kind != Kind::Opaque) {
+        line += memchr::memchr_iter(b'\n', &block[counted..secret.range.start]).count() as u32;
+        counted = secret.range.start;
+        each(line, secret.kind);
     }
 }
 
@@ -112,19 +109,22 @@ fn find_in_layer(text: &[u8], layers: u32) -> Vec<Secret> {
     let mut found = Vec::new();
     let Some(layers_below) = layers.checked_sub(1) else { return found };
     patterns::find(text, &mut found);
-    match encodings::unescape(text) {
-        Some((plain, offsets)) if layers_below > 0 => {
-            let inner = find_in_layer(&plain, layers_below).into_iter();
-            found.extend(
-                inner.map(|Secret { range, kind }| Secret { range: offsets[range.start]..offsets[range.end], kind }),
-            );
-        }
-        _ => find_in_base64(text, layers_below, &mut found),
+    let mut done = 0;
+    for lines in encodings::escaped_lines(text).take_while(|_| layers_below > 0) {
+        find_in_base64(text, done..lines.start, layers_below, &mut found);
+        done = lines.end;
+        let (plain, offsets) = encodings::unescape(&text[lines.clone()]);
+        found.extend(find_in_layer(&plain, layers_below).into_iter().map(|Secret { range, kind }| Secret {
+            range: lines.start + offsets[range.start]..lines.start + offsets[range.end],
+            kind,
+        }));
     }
+    find_in_base64(text, done..text.len(), layers_below, &mut found);
     found
 }
 
-fn find_in_base64(text: &[u8], layers: u32, found: &mut Vec<Secret>) {
+fn find_in_base64(text: &[u8], part: Range<usize>, layers: u32, found: &mut Vec<Secret>) {
+    let (offset, text) = (part.start, &text[part]);
     let mut public: Option<Vec<Range<usize>>> = None;
     for range in encodings::base64_runs(text) {
         let run = &text[range.clone()];
@@ -140,11 +140,16 @@ fn find_in_base64(text: &[u8], layers: u32, found: &mut Vec<Secret>) {
             }
         };
         let Some(kind) = kind else { continue };
+        // A URL's path is in base64's alphabet too. Where its secret part is known, the rest stays.
+        let is_in_path = |own: &Secret| own.range.start > offset + range.start && own.range.end == offset + range.end;
+        if kind == Kind::Opaque && text[..range.start].ends_with(b".") && found.iter().any(is_in_path) {
+            continue;
+        }
         let public = public.get_or_insert_with(|| patterns::public_blocks(text));
         let block = public.get(public.partition_point(|block| block.end <= range.start));
         // A line of a certificate may hold a subject that reads like a login.
         if ![Kind::Opaque, Kind::Password].contains(&kind) || block.is_none_or(|block| block.start > range.start) {
-            found.push(Secret { range, kind });
+            found.push(Secret { range: offset + range.start..offset + range.end, kind });
         }
     }
 }
