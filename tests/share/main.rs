@@ -10,6 +10,7 @@ mod publish;
 #[cfg(unix)]
 mod publish_files;
 mod report;
+mod stand_ins;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
