@@ -19,6 +19,7 @@ pub mod panels;
 mod questions;
 pub mod report;
 pub mod resources;
+pub mod rule_matches;
 pub mod samples;
 pub mod secrets;
 pub mod timeline;
@@ -110,6 +111,7 @@ requests! {
     resources::GetText,
     resources::SaveTable,
     resources::SaveText,
+    rule_matches::GetRuleMatches,
     timeline::GetTimeline,
     secrets::GetSecrets,
 }

@@ -15,8 +15,16 @@ const VERSION: u32 = 1;
 const OF_BUNDLE: [&str; 13] =
     ["v", "bundle", "id", "name", "sample", "baseline", "versus", "rules", "own", "storage", "aside", "year", "offset"];
 
-/// These too stay when the user goes to another screen.
-const LASTING: [&str; 5] = ["t", "from", "to", "pin", "zone"];
+/// These hold the user's work, which Back and Forward leave as it is.
+const OF_WORK: [&str; 6] = ["pin", "aside", "year", "offset", "standins", "nolinks"];
+
+/// These say which times all screens show, and how.
+const OF_TIME: [&str; 4] = ["t", "from", "to", "zone"];
+
+/// Whether the key stays when the user goes to another screen.
+fn is_lasting(key: &str) -> bool {
+    OF_BUNDLE.contains(&key) || OF_WORK.contains(&key) || OF_TIME.contains(&key)
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link(Vec<(String, String)>);
@@ -79,7 +87,35 @@ impl Link {
     }
 
     fn lasting(&self) -> Link {
-        self.keeping(|key| OF_BUNDLE.contains(&key) || LASTING.contains(&key))
+        self.keeping(is_lasting)
+    }
+
+    /// The view, and its panel if it has several.
+    pub fn screen(&self) -> String {
+        format!("{}/{}", self.view(), self.text("panel"))
+    }
+
+    /// The keys that only this screen reads.
+    pub fn screen_keys(&self) -> Link {
+        self.keeping(|key| !is_lasting(key) && key != "view")
+    }
+
+    /// The screen's keys, with the times that it shows.
+    pub fn place(&self) -> Link {
+        self.keeping(|key| OF_TIME.contains(&key) || (!is_lasting(key) && key != "view"))
+    }
+
+    /// Whether both have the same keys and values, in any order.
+    pub fn is_same_place(&self, other: &Link) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().all(|pair| other.0.contains(pair))
+    }
+
+    pub(super) fn work(&self) -> Link {
+        self.keeping(|key| OF_WORK.contains(&key))
+    }
+
+    pub fn without_work(&self) -> Link {
+        self.keeping(|key| !OF_WORK.contains(&key))
     }
 
     pub(super) fn keeping(&self, is_kept: impl Fn(&str) -> bool) -> Link {

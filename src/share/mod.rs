@@ -11,3 +11,4 @@ pub mod report;
 pub mod secrets;
 pub mod sources;
 pub mod stand_ins;
+pub mod work;

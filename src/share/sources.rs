@@ -29,19 +29,48 @@ impl Link {
         source.pairs().chain(spot.pairs()).collect()
     }
 
-    /// Reads a link to any copy of the viewer, or else URLs to put under `key`. `resolve` joins a URL to its base.
-    pub fn pasted(text: &str, key: &str, resolve: impl Fn(&str, &str) -> Option<String>) -> Link {
-        let (page, fragment) = text.trim().split_once('#').unwrap_or_default();
+    /// Reads a link to any copy of the viewer, or else URLs to put under `key`. Any other text gives nothing, even if
+    /// it holds one of those. `resolve` joins a URL to its base.
+    pub fn pasted(text: &str, key: &str, resolve: impl Fn(&str, &str) -> Option<String>) -> Option<Link> {
+        let text = text.trim();
+        let (page, fragment) = text.split_once('#').unwrap_or_default();
         let link = Link::parse(fragment);
-        if ["bundle", "id", "name"].iter().all(|key| link.get(key).is_none()) {
-            return text.split_whitespace().map(|url| (key, url)).collect();
+        let is_link = !text.contains(char::is_whitespace)
+            && is_viewer_address(page)
+            && ["bundle", "id", "name", "sample"].iter().any(|key| link.get(key).is_some());
+        if !is_link {
+            let are_urls = !text.is_empty() && text.split_whitespace().all(is_web_url);
+            return are_urls.then(|| text.split_whitespace().map(|url| (key, url)).collect());
         }
         let absolute = |(key, value): (&str, &str)| {
             let url = FETCHED.contains(&key).then(|| resolve(value, page)).flatten();
             (key.to_owned(), url.unwrap_or_else(|| value.to_owned()))
         };
-        link.pairs().map(absolute).collect()
+        Some(link.pairs().map(absolute).collect())
     }
+}
+
+fn is_web_url(word: &str) -> bool {
+    word.split_once("://").is_some_and(|(scheme, rest)| {
+        ["http", "https"].iter().any(|own| scheme.eq_ignore_ascii_case(own))
+            && rest.starts_with(|first: char| first.is_alphanumeric() || first == '[')
+            && !rest.contains(['"', '<', '>', '\\'])
+    })
+}
+
+/// A report that was written on a page from disk names the viewer by its file alone.
+fn is_viewer_address(page: &str) -> bool {
+    ["", "gatherscope.html", "about:srcdoc"].contains(&page)
+        || page.starts_with("file://")
+        || is_web_url(page.strip_prefix("blob:").unwrap_or(page))
+}
+
+/// Whether the text is an archive's URL relative to the viewer, and not a word, a host or a path on someone's disk.
+pub fn is_relative_archive(text: &str) -> bool {
+    let is_folder = |first: &str| [".", ".."].contains(&first) || !(first.is_empty() || first.contains('.'));
+    super::hosting::is_archive_name(text)
+        && text.chars().all(|own| own.is_alphanumeric() || "/._-%+".contains(own))
+        && text.split_once('/').is_none_or(|(first, _)| is_folder(first))
 }
 
 /// The rule of a finding's id, which may end with the hash of its subject.
@@ -76,10 +105,35 @@ mod tests {
 
     #[test]
     fn pasted_text_is_a_link_or_urls() {
-        let paste = |text| Link::pasted(text, "bundle", |url, page| Some(page.replace("g.html", url))).to_string();
+        let paste =
+            |text| Link::pasted(text, "bundle", |url, page| Some(page.replace("g.html", url))).unwrap().to_string();
         assert_eq!(paste(" http://a/g.html#bundle=b.tar&line=7\n"), "#bundle=http://a/b.tar&line=7");
         assert_eq!(paste("about:srcdoc#id=1&name=b.tar"), "#id=1&name=b.tar");
-        assert_eq!(paste("a.tar http://p/7#1:build-log"), "#bundle=a.tar&bundle=http://p/7%231:build-log");
+        assert_eq!(paste("http://a\nhttp://p/7#1:log"), "#bundle=http://a&bundle=http://p/7%231:log");
+    }
+
+    #[test]
+    fn other_text_names_nothing_to_fetch() {
+        for text in [
+            "",
+            "httpd",
+            "NAME READY\netcd-0 1/1",
+            "/var/log/a.tar.gz",
+            "~/a.tgz",
+            "C:\\a.zip",
+            "//example.com/a.tgz",
+            "example.com",
+            "example.com/a.tgz",
+            "10.0.0.1:6443",
+            "https://",
+            "https://example.com/healthz failed",
+            "GET https://example.com/g.html#bundle=a.tgz",
+            "job#bundle=a&id=7",
+            "https://example.com\",\"code\":500}",
+        ] {
+            assert_eq!((Link::pasted(text, "bundle", |_, _| None), is_relative_archive(text)), (None, false), "{text}");
+        }
+        assert!(["a.tgz", "../7/artifacts/must-gather.tar"].into_iter().all(is_relative_archive));
     }
 
     #[test]

@@ -29,6 +29,7 @@ pub fn App() -> Html {
     format::show_local_times(nav.get("zone") == Some("local"));
     let state = &session.state;
     let phase = match state.phase {
+        _ if state.rereading.is_some() => "loading",
         Phase::Idle if state.hosting.is_busy() => "loading",
         Phase::Idle => "idle",
         Phase::Loading(_) => "loading",
@@ -53,7 +54,9 @@ pub fn App() -> Html {
             }
             if let Some(engine) = state.engine.clone() {
                 if let Phase::Loading(progress) = state.phase {
-                    <Loading {progress} is_provisional=true />
+                    <Loading {progress} heading="Provisional: still reading, so these findings may change" is_banner=true />
+                } else if let Some(rereading) = &state.rereading {
+                    <Loading progress={rereading.progress} heading="Reading the bundle again with your changes" is_banner=true />
                 }
                 if let Some(loss) = &engine.overview.loss {
                     <p class="banner bad" role="alert">{ loss }</p>
@@ -74,7 +77,7 @@ pub fn App() -> Html {
 fn Screens() -> Html {
     let nav = use_nav();
     let tab = |(view, name): &(&str, &str)| {
-        html! { <a href={nav.to_view(view).to_string()} aria-current={(nav.view() == *view).then_some("page")}>{ name.to_string() }</a> }
+        html! { <a href={nav.to_tab(view).to_string()} aria-current={(nav.view() == *view).then_some("page")}>{ name.to_string() }</a> }
     };
     let screen = match nav.view() {
         "timeline" => html! { <timeline::Screen /> },

@@ -1,13 +1,13 @@
-//! Takes what the user drops, picks or pastes, and opens it.
+//! Takes what the user drops or picks, and opens it.
 
-use super::session::Session;
-use super::widgets::dom::{document, is_typing};
-use crate::worker::{Opening, Upload};
+use super::session::{Amendment, Session};
+use super::widgets::dom::document;
+use crate::worker::Upload;
 use gloo_events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, ClipboardEvent, DataTransfer, File, FileList};
+use web_sys::{DataTransfer, File, FileList};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -42,6 +42,7 @@ fn is_rule(file: &Upload) -> bool {
 }
 
 /// Opens the files, or with `adds` reads them together with those that are open. Rule files are always added.
+/// A load is replaced only after asking.
 pub fn accept(session: &Session, uploads: Vec<Upload>, adds: bool) {
     let session = session.clone();
     // A bundle's own folders hold TOML files too.
@@ -49,21 +50,24 @@ pub fn accept(session: &Session, uploads: Vec<Upload>, adds: bool) {
     let (rules, files): (Vec<Upload>, Vec<Upload>) =
         uploads.into_iter().partition(|file| is_rule(file) && (are_all_rules || !file.name.contains('/')));
     spawn_local(async move {
-        let mut opening = (*session.current().opening).clone();
+        let mut amendment = Amendment { files, ..Amendment::default() };
         for rule in rules {
             let bytes = JsFuture::from(rule.blob.array_buffer())
                 .await
                 .map(|buffer| Uint8Array::new(&buffer).to_vec())
                 .unwrap_or_default();
-            opening.rules.files.retain(|(path, _)| *path != rule.name);
-            opening.rules.files.push((rule.name, crate::text::decode_file(&bytes)));
+            amendment.rules.push((rule.name, crate::text::decode_file(&bytes)));
         }
-        if !files.is_empty() {
-            session.turn_to_own_files(adds);
-            opening = if adds { opening } else { Opening { rules: opening.rules, ..Opening::default() } };
+        let state = session.current();
+        if amendment.files.is_empty() {
+            session.add_rules(amendment.rules);
+        } else if adds {
+            session.amend(amendment);
+        } else if state.is_reading() || state.hosting.is_busy() {
+            session.update(|state| state.offered = Some(amendment));
+        } else {
+            session.open_instead(amendment);
         }
-        opening.files.extend(files);
-        if opening.files.is_empty() && !opening.is_sample { session.prepare(opening) } else { session.open(opening) }
     });
 }
 
@@ -119,32 +123,11 @@ pub fn use_drop_zone(session: &Session) -> bool {
             listen("dragover", Box::new(over)),
             listen("dragleave", Box::new(left)),
             listen("drop", Box::new(dropped)),
-            listen("paste", Box::new(move |event| paste(&pasting, event))),
+            listen("paste", Box::new(move |event| super::paste::on_page(&pasting, event))),
         ];
         move || drop(listeners)
     });
     *is_over
-}
-
-/// Pasting on the start page follows a URL, and opens any other text as a log.
-fn paste(session: &Session, event: &Event) {
-    let Some(data) = event
-        .unchecked_ref::<ClipboardEvent>()
-        .clipboard_data()
-        .filter(|_| !is_typing(event) && session.current().engine.is_none())
-    else {
-        return;
-    };
-    let mut uploads = data.files().map(|files| picked(&files)).unwrap_or_default();
-    let text = data.get_data("text/plain").ok().filter(|text| uploads.is_empty() && !text.trim().is_empty());
-    if let Some(url) =
-        text.as_deref().map(str::trim).filter(|text| text.starts_with("http") && !text.contains(char::is_whitespace))
-    {
-        return super::hosting::follow(session, "bundle", url);
-    }
-    let blob = text.and_then(|text| Blob::new_with_str_sequence(&Array::of1(&text.into())).ok());
-    uploads.extend(blob.map(|blob| Upload { name: "pasted.txt".to_owned(), modified: None, blob }));
-    accept(session, uploads, false);
 }
 
 #[derive(Properties, PartialEq)]

@@ -17,11 +17,8 @@ pub fn Header() -> Html {
         Callback::from(move |uploads| accept(&session, uploads, adds))
     };
     let close = {
-        let (session, nav) = (session.clone(), nav.clone());
-        move |_| {
-            session.close();
-            nav.go(Link::default());
-        }
+        let session = session.clone();
+        move |_| session.close(Link::default())
     };
     let about = state.engine.as_ref().map(|engine| {
         let (info, nodes) = (&engine.overview.bundle, engine.overview.nodes.len());
@@ -49,7 +46,7 @@ pub fn Header() -> Html {
                     { if is_local { "Local" } else { "UTC" } }
                 </a>
                 <super::share::CopyLink />
-                <a class="button" href={nav.to_view("report").to_string()}>{ "Report" }</a>
+                <a class="button" href={nav.to_tab("report").to_string()}>{ "Report" }</a>
                 <button onclick={close}>{ "Close" }</button>
             }
         </header>

@@ -29,7 +29,7 @@ const TERMS: [(&str, &str); 6] = [
 
 fn search(nav: &Nav) {
     if nav.view() != "logs" {
-        nav.go(nav.to_view("logs").during(None));
+        nav.go(nav.to_tab("logs").without("mode").during(None));
     }
     // The field is there only after the next render.
     let focus = || {

@@ -1,9 +1,12 @@
 //! The current link, kept in step with the address bar. A sandboxed frame has none, so the state here is the master.
 
+use super::memory::Memory;
 use super::widgets::dom::{document, window};
 use crate::share::link::Link;
+use crate::share::work::{Arrival, Work};
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 use wasm_bindgen::{JsCast, JsValue};
 use yew::prelude::*;
@@ -11,8 +14,16 @@ use yew::prelude::*;
 #[derive(Clone)]
 pub struct Nav {
     link: Rc<Link>,
-    /// Takes the link, and whether Back should return to the present one.
-    change: Callback<(Link, bool)>,
+    kept: Rc<Kept>,
+    /// Takes the link, where it came from, and whether Back should return to the present one.
+    change: Callback<(Link, Arrival, bool)>,
+}
+
+/// All that belongs to the open bundle and outlives a screen. It is held in memory only.
+#[derive(Default)]
+struct Kept {
+    work: RefCell<Work>,
+    memory: RefCell<Memory>,
 }
 
 impl PartialEq for Nav {
@@ -30,12 +41,42 @@ impl std::ops::Deref for Nav {
 
 impl Nav {
     pub fn go(&self, link: Link) {
-        self.change.emit((link, true));
+        self.change.emit((link, Arrival::Page, true));
     }
 
     /// For small changes, such as typing or panning, that Back should skip.
     pub fn replace(&self, link: Link) {
-        self.change.emit((link, false));
+        self.change.emit((link, Arrival::Page, false));
+    }
+
+    /// Goes to a link that was not made in this page.
+    pub fn enter(&self, link: Link) {
+        self.change.emit((link, Arrival::Outside, true));
+    }
+
+    /// With the changes that have not been drawn yet.
+    pub fn latest(&self) -> Nav {
+        Nav { link: Rc::new(self.work().present().clone()), ..self.clone() }
+    }
+
+    /// A screen as the user left it.
+    pub fn to_tab(&self, view: &str) -> Link {
+        self.work().resume(self.to_view(view))
+    }
+
+    pub fn work(&self) -> RefMut<'_, Work> {
+        self.kept.work.borrow_mut()
+    }
+
+    pub(super) fn memory(&self) -> RefMut<'_, Memory> {
+        self.kept.memory.borrow_mut()
+    }
+
+    /// Leaves the open bundle for `link`, after `end` has put its work away.
+    pub fn leave_bundle(&self, link: Link, end: impl FnOnce(&mut Work)) {
+        end(&mut self.work());
+        self.go(link);
+        self.kept.memory.take();
     }
 
     /// A callback that puts the text it is given under `key`.
@@ -53,30 +94,50 @@ impl Nav {
 
 #[hook]
 pub fn use_nav() -> Nav {
-    use_context::<Nav>().unwrap_or_else(|| Nav { link: Rc::default(), change: Callback::noop() })
+    use_context::<Nav>().unwrap_or_else(|| Nav { link: Rc::default(), kept: Rc::default(), change: Callback::noop() })
 }
 
 pub fn address_bar() -> Link {
     Link::parse(&window().location().hash().unwrap_or_default())
 }
 
+/// The page marks each entry of the history that it has seen, so one without the mark is a new address.
+fn arrival() -> Arrival {
+    let is_marked = window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
+    if is_marked { Arrival::History } else { Arrival::Outside }
+}
+
 fn write_address(link: &Link, is_step: bool) {
     let (Ok(history), url) = (window().history(), link.to_string()) else { return };
     let _ = if is_step {
-        history.push_state_with_url(&JsValue::NULL, "", Some(&url))
+        history.push_state_with_url(&JsValue::TRUE, "", Some(&url))
     } else {
-        history.replace_state_with_url(&JsValue::NULL, "", Some(&url))
+        history.replace_state_with_url(&JsValue::TRUE, "", Some(&url))
     };
 }
 
 #[hook]
 pub fn use_nav_root() -> Nav {
     let link = use_state_eq(|| Rc::new(address_bar()));
+    let kept = use_memo((), |()| {
+        let kept = Kept::default();
+        kept.work.borrow_mut().arrive(address_bar(), Arrival::Outside);
+        let _ = window().history().and_then(|history| history.replace_state(&JsValue::TRUE, ""));
+        kept
+    });
+    let (own, set) = (kept.clone(), link.setter());
+    let arrive = move |link: Link, arrival: Arrival| {
+        let left = own.work.borrow().present().clone();
+        let link = own.work.borrow_mut().arrive(link, arrival);
+        own.memory.borrow_mut().switch(&left, &link);
+        set.set(Rc::new(link.clone()));
+        link
+    };
     // Browsers allow only so many changes of address a second, so a run of small ones is written once.
     let unwritten = use_mut_ref(|| None::<(Link, Timeout)>);
-    let (set, pending) = (link.setter(), unwritten.clone());
-    let change = use_callback((), move |(next, is_step): (Link, bool), ()| {
-        let last = pending.take();
+    let (step, pending) = (arrive.clone(), unwritten.clone());
+    let change = use_callback((), move |(next, arrival, is_step): (Link, Arrival, bool), ()| {
+        let (next, last) = (step(next, arrival), pending.take());
         if is_step {
             last.iter().for_each(|(last, _)| write_address(last, false));
             write_address(&next, address_bar() != next);
@@ -91,13 +152,12 @@ pub fn use_nav_root() -> Nav {
             };
             pending.replace(Some((next.clone(), Timeout::new(150, write))));
         }
-        set.set(Rc::new(next));
     });
-    let (set, follow) = (link.setter(), change.clone());
+    let follow = change.clone();
     use_effect_with((), move |()| {
         let moved = EventListener::new(&window(), "hashchange", move |_| {
             unwritten.take();
-            set.set(Rc::new(address_bar()));
+            write_address(&arrive(address_bar(), arrival()), false);
         });
         let clicked = EventListener::new_with_options(
             &document(),
@@ -113,11 +173,11 @@ pub fn use_nav_root() -> Nav {
                     .filter(|_| !(event.ctrl_key() || event.meta_key() || event.default_prevented()))
                 {
                     event.prevent_default();
-                    follow.emit((Link::parse(&href), true));
+                    follow.emit((Link::parse(&href), Arrival::Page, true));
                 }
             },
         );
         move || drop((moved, clicked))
     });
-    Nav { link: (*link).clone(), change }
+    Nav { link: (*link).clone(), kept, change }
 }

@@ -5,6 +5,7 @@ use crate::query::overview::FindingRow;
 use crate::text::thousands;
 use crate::ui::engine::use_engine;
 use crate::ui::format;
+use crate::ui::memory::use_remembered;
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::{node_chip, role_badge, secret::masked, sparkline};
 use yew::prelude::*;
@@ -38,7 +39,7 @@ struct GroupProps {
 
 #[component]
 fn Group(props: &GroupProps) -> Html {
-    let (engine, nav, is_unfolded) = (use_engine(), use_nav(), use_state(|| false));
+    let (engine, nav, is_unfolded) = (use_engine(), use_nav(), use_remembered(&props.heading, false));
     let rows: Vec<&FindingRow> =
         engine.overview.findings.iter().filter(|row| props.roles.contains(&row.role)).collect();
     let is_open = |row: &FindingRow| props.open.as_ref() == Some(&row.id);

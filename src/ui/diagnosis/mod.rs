@@ -50,6 +50,7 @@ pub fn Screen() -> Html {
                 }
                 { for engine.overview.rule_errors.iter().map(|error| html! { <p class="banner bad">{ format!("A rule was left out. {error}") }</p> }) }
                 <verdict::Verdict />
+                <super::report::OwnRules />
                 <super::share::SetAsideList />
                 <findings::Findings open={open_id.clone()} />
             </div>

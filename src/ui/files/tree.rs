@@ -3,6 +3,7 @@
 use crate::query::files::{FolderEntry, GetFolder};
 use crate::text::{inert, size};
 use crate::ui::engine::use_query;
+use crate::ui::memory::use_remembered;
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::{self, use_more};
 use yew::prelude::*;
@@ -38,7 +39,7 @@ struct EntryProps {
 
 #[component]
 fn Entry(props: &EntryProps) -> Html {
-    let (nav, chosen, node) = (use_nav(), use_state(|| None), use_node_ref());
+    let (nav, chosen, node) = (use_nav(), use_remembered(&props.entry.path, None), use_node_ref());
     let FolderEntry { path, bytes, is_binary } = &props.entry;
     let name = inert(path.get(props.parent_length..).unwrap_or(path)).into_owned();
     let is_current = nav.get("file") == Some(path);

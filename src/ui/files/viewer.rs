@@ -9,6 +9,7 @@ use crate::query::logs::Needle;
 use crate::scan::Content;
 use crate::text::{count, inert, size};
 use crate::ui::engine::{Engine, use_engine, use_query};
+use crate::ui::memory::use_position;
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::dom::{self, use_keys};
 use crate::ui::widgets::scroller::Scroller;
@@ -28,7 +29,8 @@ pub struct Props {
 
 #[component]
 pub fn Viewer(props: &Props) -> Html {
-    let (engine, nav, top, fitting) = (use_engine(), use_nav(), use_state_eq(|| 1_u32), use_state_eq(|| 40_u32));
+    let (engine, nav, fitting) = (use_engine(), use_nav(), use_state_eq(|| 40_u32));
+    let (top, is_as_left) = use_position("file", 1_u32);
     let (path, marked, is_wrapped) = (nav.text("file"), nav.lines(), nav.get("nowrap").is_none());
     let (notice, sought) = (use_state_eq(|| ""), nav.text("find"));
     let reply = use_query(GetLines { path: path.clone(), lines: *top..top.saturating_add(*fitting + 1) });
@@ -42,7 +44,7 @@ pub fn Viewer(props: &Props) -> Html {
     use_effect_with((path.clone(), marked, rows, last_page), move |(path, marked, ..)| {
         let line = marked.map_or(1, |(first, _)| first);
         let is_new = shown_path.replace(path.clone()) != *path;
-        if is_new || last_page.is_some() || !(*jump..jump.saturating_add(sure)).contains(&line) {
+        if !is_as_left && (is_new || last_page.is_some() || !(*jump..jump.saturating_add(sure)).contains(&line)) {
             jump.set(last_page.unwrap_or(line.saturating_sub((sure / 2).min(8)).max(1)));
         }
     });

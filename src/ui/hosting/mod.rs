@@ -88,11 +88,10 @@ impl Hosting {
 }
 
 /// Puts what the user pasted into the link, under `key`. The page then reloads to fetch it.
-pub fn follow(session: &Session, key: &'static str, text: &str) {
-    let (pasted, nav) = (Link::pasted(text, key, join), session.nav());
+pub fn follow(session: &Session, key: &'static str, pasted: Link) {
+    let nav = session.nav();
     let is_whole_link = pasted.pairs().any(|(own, _)| own != key);
     let link = match key {
-        _ if pasted == Link::default() => return,
         "bundle" if is_whole_link => pasted,
         "bundle" => nav.in_bundle(&pasted),
         _ => {

@@ -1,15 +1,18 @@
 //! What the user sees of fetching: questions, progress, what went wrong, and the box for a URL.
 
-use super::download::{foreign_origin, resolve};
+use super::download::{foreign_origin, join, resolve};
 use super::{Mishap, Question, Step, Transfer};
 use crate::share::hosting::{file_name, readable};
 use crate::share::link::Link;
-use crate::text::{count, list, shorten_middle, size};
-use crate::ui::nav::use_nav;
-use crate::ui::session::use_session;
+use crate::share::sources::is_relative_archive;
+use crate::text::{count, list, one_line, shorten_middle, size};
+use crate::ui::drop::accept;
+use crate::ui::nav::{Nav, use_nav};
+use crate::ui::paste;
+use crate::ui::session::{Session, use_session};
 use crate::ui::widgets::dom::window;
 use gloo_timers::callback::Interval;
-use web_sys::HtmlInputElement;
+use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 /// The start page's middle, while the link's URLs are fetched.
@@ -120,11 +123,19 @@ fn reload(link: &Link) {
     let _ = location.set_hash(&link.to_string()).and(location.reload());
 }
 
+/// All that a reload would close, since no link holds it.
+fn lost_by_reload(session: &Session, nav: &Nav) -> Vec<String> {
+    let mut names = session.state.local_names();
+    let drafts: Vec<String> = nav.work().drafts.iter().map(|draft| one_line(&draft.file_name)).collect();
+    names.extend(drafts.into_iter().filter(|name| !session.state.local_names().contains(name)));
+    names
+}
+
 /// The URLs that gave nothing or only a part, each with its cause and the way round it.
 #[component]
 pub fn Mishaps() -> Html {
     let (session, nav) = (use_session(), use_nav());
-    let closed = session.state.local_names();
+    let closed = lost_by_reload(&session, &nav);
     let label = if closed.is_empty() { "Reload".to_owned() } else { format!("Reload, closing {}", list(&closed)) };
     let banner = |Mishap { key, url, message }: &Mishap| {
         let (nav, what) = (nav.clone(), [("rules", "Rule file "), ("baseline", "Baseline ")]);
@@ -144,7 +155,7 @@ pub fn Mishaps() -> Html {
 #[component]
 pub fn Reloader() -> Html {
     let (session, nav) = (use_session(), use_nav());
-    let (fetched, closed) = (&session.state.hosting.urls, session.state.local_names());
+    let (fetched, closed) = (&session.state.hosting.urls, lost_by_reload(&session, &nav));
     let is_needed = nav.asks_beyond(fetched);
     let own = session.clone();
     use_effect_with(is_needed && closed.is_empty(), move |&is_free| {
@@ -152,8 +163,10 @@ pub fn Reloader() -> Html {
             reload(&own.nav());
         }
     });
+    // The work in a link to another bundle is not this one's.
+    let spot = if nav.work().is_foreign(&nav) { nav.without_work() } else { (*nav).clone() };
     let stay: Link =
-        fetched.pairs().chain(nav.without("bundle").without("baseline").without("rules").pairs()).collect();
+        fetched.pairs().chain(spot.without("bundle").without("baseline").without("rules").pairs()).collect();
     html! {
         if is_needed && !closed.is_empty() {
             <div class="banner notice" role="alert">
@@ -174,18 +187,31 @@ pub struct UrlProps {
 
 #[component]
 pub fn UrlBox(&UrlProps { target, label }: &UrlProps) -> Html {
-    let (session, field) = (use_session(), use_node_ref());
-    let typed = field.clone();
-    let follow = Callback::from(move |()| {
-        let text = typed.cast::<HtmlInputElement>().map(|field| field.value()).unwrap_or_default();
-        super::follow(&session, target, &text);
+    let (session, text) = (use_session(), use_state_eq(String::new));
+    let typed = text.trim();
+    let is_relative = is_relative_archive(typed) && resolve(typed).is_ok();
+    let link = Link::pasted(typed, target, join).or(is_relative.then(|| Link::default().with(target, typed)));
+    let action = if link.is_some() || typed.is_empty() { "Open URL" } else { "Open as text" };
+    let (whole, set) = ((*text).clone(), text.setter());
+    let open = Callback::from(move |()| match (link.clone(), paste::as_file(&session, &whole)) {
+        (Some(link), _) => super::follow(&session, target, link),
+        (None, files) if files.is_empty() => {}
+        (None, files) if target == "baseline" => session.compare_with(files),
+        (None, files) => accept(&session, files, true),
     });
-    let onkeydown = follow.filter_reform(|event: KeyboardEvent| (event.key() == "Enter").then_some(()));
-    let onkeydown = move |event| _ = onkeydown.emit(event);
+    let enter = open.clone();
+    let onkeydown = move |event: KeyboardEvent| {
+        if event.key() == "Enter" && !event.shift_key() && !event.is_composing() {
+            event.prevent_default();
+            enter.emit(());
+        }
+    };
+    let oninput = move |event: InputEvent| set.set(event.target_unchecked_into::<HtmlTextAreaElement>().value());
     html! {
         <div class="url-box">
-            <input ref={field} type="text" inputmode="url" aria-label={label} placeholder={label} spellcheck="false" autocomplete="off" {onkeydown} />
-            <button onclick={follow.reform(|_| ())}>{ "Open URL" }</button>
+            // An input would join the lines of pasted text.
+            <textarea rows={text.lines().take(6).count().max(1).to_string()} wrap="off" aria-label={label} placeholder={label} spellcheck="false" autocomplete="off" value={(*text).clone()} {oninput} {onkeydown} />
+            <button onclick={open.reform(|_| ())}>{ action }</button>
         </div>
     }
 }

@@ -5,6 +5,7 @@ use crate::query::logs::{Anchor, Filter, GetLog, LogRow};
 use crate::share::link::Link;
 use crate::ui::engine::{use_answer, use_engine};
 use crate::ui::format;
+use crate::ui::memory::use_position;
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::dom::{self, use_keys};
 use crate::ui::widgets::scroller::Scroller;
@@ -34,7 +35,7 @@ pub fn List(Props { filter }: &Props) -> Html {
     let moment = if filter.query.is_empty() && filter.range.is_none() { engine.moment(&nav) } else { nav.cursor() };
     let wanted = marked.clone().map(Anchor::Line).or(moment.map(Anchor::Time)).unwrap_or(Anchor::Share(0.0));
     let start = (wanted.clone(), -(sure.min(18) as i64 / 3));
-    let position = use_state_eq(|| start.clone());
+    let (position, is_as_left) = use_position("merged lines", start.clone());
     let query = GetLog {
         filter: filter.clone(),
         anchor: position.0.clone(),
@@ -51,7 +52,8 @@ pub fn List(Props { filter }: &Props) -> Html {
         .position(|row| marked.as_ref().is_some_and(|spot| spot.line == row.line.number && spot.path == row.path));
     let (follow, shown_filter) = (position.setter(), use_mut_ref(|| filter.clone()));
     use_effect_with((wanted, filter.clone(), sure), move |(_, filter, sure)| {
-        if shown_filter.replace(filter.clone()) != *filter || current.is_none_or(|index| index + 1 >= *sure) {
+        let is_new = shown_filter.replace(filter.clone()) != *filter;
+        if !is_as_left && (is_new || current.is_none_or(|index| index + 1 >= *sure)) {
             follow.set(start);
         }
     });

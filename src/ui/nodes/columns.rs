@@ -6,6 +6,7 @@ use crate::time::Time;
 use crate::ui::engine::{use_answer, use_engine};
 use crate::ui::format;
 use crate::ui::logs::QueryBox;
+use crate::ui::memory::use_remembered;
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::dom::use_size;
 use crate::ui::widgets::scroller::Scroller;
@@ -92,7 +93,7 @@ struct ColumnProps {
 fn Column(props: &ColumnProps) -> Html {
     let (engine, nav, fitting) = (use_engine(), use_nav(), use_state_eq(|| 12_u32));
     // Many lines can share a time, so the column that is being scrolled keeps its exact row.
-    let scrolled_to = use_state_eq(|| None::<Place>);
+    let scrolled_to = use_remembered(&props.query, None::<Place>);
     let anchor =
         scrolled_to.filter(|place| place.time() == Some(props.moment)).map_or(Anchor::Time(props.moment), Anchor::Row);
     let above = *fitting as usize * 2 / 5;

@@ -14,7 +14,7 @@ pub use section::to_life;
 use super::files::Viewer;
 use super::nav::use_nav;
 use super::widgets::time_bar::TimeBar;
-use super::widgets::{button_link, sub_tabs};
+use super::widgets::{button_link, linked_tabs};
 use yew::prelude::*;
 
 /// Each panel's `panel` in a link, and its name.
@@ -42,7 +42,7 @@ pub fn Screen() -> Html {
     html! {
         <>
             <div class="toolbar">
-                { sub_tabs(&nav.to_view("nodes"), "panel", name, PANELS) }
+                { linked_tabs(name, PANELS, |panel| nav.work().resume_panel(nav.to_view("nodes").with("panel", panel))) }
                 <span class="grow" />
                 <TimeBar />
             </div>

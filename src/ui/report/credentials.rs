@@ -17,7 +17,7 @@ pub fn CredentialsNotice() -> Html {
     let more = if secrets.progress < 1.0 { "…" } else { "" };
     html! {
         <span class="credentials-notice">
-            <a class="badge warn" href={nav.to_view("credentials").to_string()} title="Look before you attach this bundle to a bug">
+            <a class="badge warn" href={nav.to_tab("credentials").to_string()} title="Look before you attach this bundle to a bug">
                 { format!("Credentials in {}{more}", count(secrets.files, "file")) }
             </a>
         </span>

@@ -2,12 +2,15 @@
 
 mod credentials;
 mod draft;
+mod own_rules;
 
 pub use credentials::{Credentials, CredentialsNotice};
 pub use draft::{DraftScreen, draft_link};
+pub use own_rules::OwnRules;
 
 use super::engine::use_answer;
 use super::hosting;
+use super::memory::use_remembered;
 use super::nav::use_nav;
 use super::session::use_session;
 use super::share::CopyButton;
@@ -21,7 +24,7 @@ use yew::prelude::*;
 #[component]
 pub fn Screen() -> Html {
     // No link may turn the removal off for its reader.
-    let (session, nav, keeps_secrets) = (use_session(), use_nav(), use_state(|| false));
+    let (session, nav, keeps_secrets) = (use_session(), use_nav(), use_remembered("keeps secrets", false));
     let page = hosting::page();
     let is_hosted = hosting::join(&page, &page).is_some();
     // The path of a page on disk would give away the user's name, and lead the reader nowhere.
@@ -64,7 +67,7 @@ pub fn Screen() -> Html {
                 } else {
                     <small>{ format!("{} A secret with no label and no known shape is missed, so read the preview.", if removed == 0 { "None was recognised.".to_owned() } else { format!("{} removed and marked.", count(removed, "secret")) }) }</small>
                 }
-                <p>{ widgets::link(&nav.to_view("logs").with("mode", "pins"), count(query.pins.len(), "pinned line")) }</p>
+                <p>{ widgets::link(&nav.to_tab("logs").with("mode", "pins"), count(query.pins.len(), "pinned line")) }</p>
             </section>
             <pre class="preview" tabindex="0" role="region" aria-label="Preview" aria-busy={text.is_none().to_string()}>{ for parts.iter().map(part) }</pre>
         </div>

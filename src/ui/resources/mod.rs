@@ -7,6 +7,7 @@ mod table;
 mod text;
 
 use super::engine::use_query;
+use super::memory::use_remembered;
 use super::nav::use_nav;
 use super::widgets::{self, dom, filter_box};
 use crate::query::fits_filter;
@@ -17,7 +18,7 @@ use yew::prelude::*;
 
 #[component]
 pub fn Screen() -> Html {
-    let (nav, reply, filter) = (use_nav(), use_query(GetKinds), use_state(String::new));
+    let (nav, reply, filter) = (use_nav(), use_query(GetKinds), use_remembered("kind filter", String::new()));
     let listed = reply.as_deref().and_then(|reply| reply.as_deref().ok());
     let has_pods = listed.is_none_or(|listed| listed.iter().any(|table| table.kind == "Pod"));
     let first = listed.and_then(<[_]>::first).filter(|_| !has_pods).map_or("Pod", |table| &table.kind);

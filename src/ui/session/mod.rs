@@ -1,6 +1,10 @@
 //! Opening and closing bundles: the pool's life, and the state that `<body data-state>` shows.
 
+mod amend;
 mod naming;
+
+pub use amend::Amendment;
+pub use naming::name_of_files;
 
 use super::compare::{Baseline, Reader, Reading};
 use super::engine::Engine;
@@ -10,8 +14,10 @@ use crate::cluster::clock::ClockChoice;
 use crate::query::Choices;
 use crate::query::overview::GetOverview;
 use crate::share::link::Link;
+use crate::share::work::Work;
 use crate::worker::{Event, Opening, Pool, Progress, Upload};
-use std::cell::RefCell;
+use amend::Rereading;
+use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 use yew::platform::spawn_local;
 use yew::prelude::*;
@@ -36,11 +42,19 @@ pub struct State {
     pub death: Option<String>,
     pub hosting: Hosting,
     pub baseline: Option<Baseline>,
+    pub rereading: Option<Rereading>,
+    /// What the user added during a load. It is applied when that ends.
+    pub queued: Vec<Amendment>,
+    /// Files that would have replaced a load. The user is asked what to do with them.
+    pub offered: Option<Amendment>,
+    /// Why something that the user did had no effect.
+    pub notice: Option<String>,
 }
 
 impl State {
     fn reset(&mut self, phase: Phase, opening: Opening) {
         (self.phase, self.opening, self.engine, self.death) = (phase, Rc::new(opening), None, None);
+        (self.rereading, self.offered, self.notice) = (None, None, None);
     }
 }
 
@@ -48,6 +62,8 @@ struct Shared {
     state: RefCell<State>,
     /// An unused pool is kept warm, so that a drop starts at once.
     pool: RefCell<Option<Rc<Pool>>>,
+    /// The workers that read the bundle again, with more files or other rules.
+    next_pool: RefCell<Option<Rc<Pool>>>,
     baseline: RefCell<Option<Reader>>,
     choices: RefCell<Choices>,
     nav: RefCell<Nav>,
@@ -76,9 +92,18 @@ impl Session {
             pool.open(&opening, shared.choices.borrow().clone());
             shared.update(|state| state.reset(Phase::Loading(Progress::default()), opening));
         }
+        self.update_baseline_rules();
+    }
+
+    fn update_baseline_rules(&self) {
         let rules = self.current().opening.rules.clone();
-        let outdated =
-            shared.baseline.borrow().as_ref().map(|reader| reader.opening.clone()).filter(|own| own.rules != rules);
+        let outdated = self
+            .shared
+            .baseline
+            .borrow()
+            .as_ref()
+            .map(|reader| reader.opening.clone())
+            .filter(|own| own.rules != rules);
         outdated.into_iter().for_each(|opening| self.read_baseline(opening.files));
     }
 
@@ -93,48 +118,46 @@ impl Session {
         }
     }
 
-    /// Ends a load or a download too. The user's rules stay for the next bundle.
-    pub fn close(&self) {
+    /// Ends a load or a download too, and goes to `link`. The user's rules stay for the next bundle.
+    pub fn close(&self, link: Link) {
+        self.nav().leave_bundle(link, Work::close);
         self.drop_baseline();
         self.update(|state| {
             state.hosting.abandon("bundle");
+            state.queued.clear();
             state.reset(Phase::Idle, Opening { rules: state.opening.rules.clone(), ..Opening::default() });
         });
         self.shared.restart();
     }
 
-    /// Closes, and keeps the link's spot for whatever is opened next.
+    /// Ends what is being read. After a first load, the link's spot is kept for whatever is opened next.
     pub fn cancel(&self) {
-        self.close();
-        let nav = self.nav();
-        nav.go(nav.without("bundle").without("baseline").without("sample"));
+        let (state, nav) = (self.current(), self.nav());
+        if state.rereading.is_some() {
+            return self.shared.stop_rereading();
+        }
+        // Work that no link brought was done on the bundle that is now given up.
+        let is_named = ["id", "name", "bundle"].iter().any(|key| nav.get(key).is_some());
+        let link = if is_named { (*nav).clone() } else { nav.without_work() };
+        self.close(link.without("bundle").without("baseline").without("sample"));
     }
 
-    /// To be called before the user's own files are opened, or with `adds` added.
-    pub fn turn_to_own_files(&self, adds: bool) {
+    /// To be called before the user's own files are opened.
+    pub fn turn_to_own_files(&self) {
         let (state, nav) = (self.current(), self.nav());
-        self.update(|state| state.hosting.abandon("bundle"));
+        self.update(|state| {
+            state.hosting.abandon("bundle");
+            state.queued.clear();
+        });
         // A link that was opened for these files stays. What was looked at in another bundle does not.
-        if state.phase != Phase::Ready || state.is_another_than(&nav) || state.hosting.has_bundle_failed() {
+        if state.engine.is_none() || state.is_another_than(&nav) || state.hosting.has_bundle_failed() {
+            let is_named = nav.get("id").is_some();
+            nav.work().replace_bundle(is_named);
+            *nav.memory() = Default::default();
             nav.replace(nav.without("bundle").without("sample"));
-        } else if adds {
-            nav.replace(nav.in_bundle(&Link::default()));
         } else {
             self.drop_baseline();
-            nav.go(Link::default());
-        }
-    }
-
-    /// Reads the bundle again, if one is open. Each file replaces any of its name.
-    pub fn add_rules(&self, files: Vec<(String, String)>) {
-        let before = self.current().opening;
-        let mut opening = (*before).clone();
-        opening.rules.files.retain(|(own, _)| files.iter().all(|(name, _)| name != own));
-        opening.rules.files.extend(files);
-        if opening.files.is_empty() && !opening.is_sample {
-            self.prepare(opening);
-        } else if opening != *before {
-            self.open(opening);
+            nav.leave_bundle(Link::default(), |work| work.replace_bundle(false));
         }
     }
 
@@ -178,12 +201,7 @@ impl Session {
 
     /// The present link, for callbacks that outlive the render that made them.
     pub fn nav(&self) -> Nav {
-        self.shared.nav.borrow().clone()
-    }
-
-    /// Changes what will be opened, without loading.
-    pub fn prepare(&self, opening: Opening) {
-        self.shared.update(|state| state.opening = Rc::new(opening));
+        self.shared.nav.borrow().latest()
     }
 
     /// The present state, for callbacks that outlive the render that made them.
@@ -198,18 +216,53 @@ impl Shared {
         self.redraw.force_update();
     }
 
+    fn session(self: &Rc<Shared>) -> Session {
+        Session { state: self.state.borrow().clone(), shared: self.clone() }
+    }
+
     fn restart(self: &Rc<Shared>) {
-        // The seal covers only workers that are made after it.
-        super::seal::seal();
+        self.next_pool.take().inspect(|pool| pool.stop());
         self.pool.take().inspect(|pool| pool.stop());
-        let weak = Rc::downgrade(self);
-        match Pool::start(move |event| Weak::upgrade(&weak).into_iter().zip(Some(&event)).for_each(|(shared, event)| shared.hear(event))) {
-            Ok(pool) => *self.pool.borrow_mut() = Some(Rc::new(pool)),
-            Err(_) => self.update(|state| state.phase = Phase::Failed("This browser or this page's host does not allow workers. Download the page, and open it from your disk.".to_owned())),
+        self.pool.replace(self.start_pool());
+        if self.pool.borrow().is_none() {
+            let message = "This browser or this page's host does not allow workers. Download the page, and open it from your disk.";
+            self.update(|state| state.phase = Phase::Failed(message.to_owned()));
         }
     }
 
-    fn hear(self: Rc<Shared>, event: &Event) {
+    fn start_pool(self: &Rc<Shared>) -> Option<Rc<Pool>> {
+        // The seal covers only workers that are made after it.
+        super::seal::seal();
+        let (shared, slot) = (Rc::downgrade(self), Rc::new(OnceCell::<Weak<Pool>>::new()));
+        let own = slot.clone();
+        let tell = move |event| {
+            let Some((shared, pool)) = shared.upgrade().zip(own.get().and_then(Weak::upgrade)) else { return };
+            let is_in = |slot: &RefCell<Option<Rc<Pool>>>| slot.borrow().iter().any(|own| Rc::ptr_eq(own, &pool));
+            if is_in(&shared.pool) {
+                shared.hear(pool, &event);
+            } else if is_in(&shared.next_pool) {
+                shared.hear_rereading(pool, event);
+            }
+        };
+        let pool = Rc::new(Pool::start(tell).ok()?);
+        slot.get_or_init(|| Rc::downgrade(&pool));
+        Some(pool)
+    }
+
+    /// Names a bundle that was just read in the link, so that the address bar's link is as good as a copied one. Then
+    /// turns to what waited for it.
+    fn announce(self: &Rc<Shared>) {
+        let Session { state, .. } = self.session();
+        let nav = self.nav.borrow().clone();
+        if let Some(fingerprint) = state.fingerprint() {
+            let link = nav.work().opened(state.source(), fingerprint);
+            nav.replace(link);
+        }
+        let queued = std::mem::take(&mut self.state.borrow_mut().queued);
+        self.reread(queued);
+    }
+
+    fn hear(self: Rc<Shared>, pool: Rc<Pool>, event: &Event) {
         match event {
             Event::Progress(progress) => self.update(|state| state.phase = Phase::Loading(*progress)),
             Event::Refused(message) => {
@@ -224,13 +277,16 @@ impl Shared {
                 }
             }),
             &Event::Changed { is_whole } => {
-                let Some(pool) = self.pool.borrow().clone() else { return };
                 spawn_local(async move {
                     let Some(overview) = pool.ask(GetOverview).await else { return };
+                    let is_news = is_whole && self.state.borrow().phase != Phase::Ready;
                     self.update(|state| {
                         state.engine = Some(Engine { pool, overview: Rc::new(overview) });
                         state.phase = if is_whole { Phase::Ready } else { state.phase.clone() };
                     });
+                    if is_news {
+                        self.announce();
+                    }
                 });
             }
         }
@@ -254,6 +310,7 @@ pub fn use_session_root(nav: &Nav) -> Session {
     let shared = use_memo((), |()| Shared {
         state: RefCell::new(State { hosting: Hosting::of(nav), ..State::default() }),
         pool: RefCell::default(),
+        next_pool: RefCell::default(),
         baseline: RefCell::default(),
         choices: RefCell::default(),
         nav: RefCell::new(nav.clone()),
@@ -262,7 +319,7 @@ pub fn use_session_root(nav: &Nav) -> Session {
     shared.nav.replace(nav.clone());
     let state = shared.state.borrow().clone();
     let session = Session { state, shared };
-    let (state, [starting, choosing, naming, sampling]) = (&session.state, [(); 4].map(|()| session.clone()));
+    let (state, [starting, choosing, sampling]) = (&session.state, [(); 3].map(|()| session.clone()));
     use_effect_with((), move |()| match starting.state.hosting.step {
         Some(_) => spawn_local(hosting::fetch(starting.clone(), (*starting.nav()).clone())),
         None => starting.warm_up(),
@@ -270,15 +327,10 @@ pub fn use_session_root(nav: &Nav) -> Session {
     let baseline = state.baseline.clone().filter(|baseline| baseline.profile().is_some());
     use_effect_with((choices(nav), baseline), move |(choices, baseline)| {
         let choices = Choices { baseline: baseline.as_ref().and_then(Baseline::profile), ..choices.clone() };
-        choosing.shared.pool.borrow().iter().for_each(|pool| pool.choose(choices.clone()));
-        choosing.shared.choices.replace(choices);
-    });
-    // So the address bar's link is as good as a copied one, and a reload asks for the same bundle.
-    use_effect_with(state.fingerprint().map(|_| state.source()), move |source| {
-        let nav = naming.nav();
-        if let Some(source) = source.as_ref().filter(|_| nav.get("id").or(nav.get("bundle")).is_none()) {
-            nav.replace(nav.in_bundle(source));
+        for slot in [&choosing.shared.pool, &choosing.shared.next_pool] {
+            slot.borrow().iter().for_each(|pool| pool.choose(choices.clone()));
         }
+        choosing.shared.choices.replace(choices);
     });
     let wants_sample = nav.get("sample").is_some() && state.phase == Phase::Idle && state.hosting.step.is_none();
     use_effect_with(wants_sample, move |&wants_sample| {

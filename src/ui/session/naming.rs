@@ -3,7 +3,7 @@
 use super::{Phase, State};
 use crate::share::hosting::file_name;
 use crate::share::link::Link;
-use crate::worker::Opening;
+use crate::worker::{Opening, Upload};
 
 pub fn name_of(opening: &Opening) -> String {
     let mut tops: Vec<&str> = opening.files.iter().filter_map(|file| file.name.split('/').next()).collect();
@@ -13,13 +13,17 @@ pub fn name_of(opening: &Opening) -> String {
     crate::text::one_line(&format!("{}{others}", tops.first().unwrap_or(&"")))
 }
 
+pub fn name_of_files(files: &[Upload]) -> String {
+    name_of(&Opening { files: files.to_vec(), ..Opening::default() })
+}
+
 impl State {
     pub fn name(&self) -> String {
         name_of(&self.opening)
     }
 
     /// Until the whole bundle is read, it has none.
-    pub(super) fn fingerprint(&self) -> Option<&str> {
+    pub fn fingerprint(&self) -> Option<&str> {
         self.engine.as_ref().filter(|_| self.phase == Phase::Ready).map(|engine| engine.overview.bundle.id.as_str())
     }
 

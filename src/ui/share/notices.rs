@@ -91,6 +91,7 @@ pub fn Notices() -> Html {
         <>
             <Reloader />
             <Mishaps />
+            <crate::ui::start::Waiting />
             { for banners }
             if let Some(engine) = state.engine.clone().filter(|_| state.phase == Phase::Ready) {
                 <ContextProvider<Engine> context={engine}><MissingLine /></ContextProvider<Engine>>

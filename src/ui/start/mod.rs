@@ -1,5 +1,9 @@
 //! The start page, and the progress of a load.
 
+mod waiting;
+
+pub use waiting::Waiting;
+
 use super::drop::{Picker, accept};
 use super::hosting::{Fetching, UrlBox};
 use super::session::{Phase, use_session};
@@ -17,13 +21,17 @@ pub fn Start() -> Html {
         let session = session.clone();
         Callback::from(move |uploads| accept(&session, uploads, false))
     };
-    let checked = state.opening.rules.files.iter().map(|(path, text)| match Rule::parse(path, text) {
-        Ok(rule) => html! { <li>{ format!("Your rule {} will be used.", rule.id) }</li> },
-        Err(error) => html! { <li class="bad-text">{ error.to_string() }</li> },
+    let checked = state.opening.rules.files.iter().map(|(path, text)| {
+        let (session, name) = (session.clone(), path.clone());
+        let remove = html! { <button class="link" onclick={move |_| session.remove_rule(&name)}>{ "Remove" }</button> };
+        match Rule::parse(path, text) {
+            Ok(rule) => html! { <li>{ format!("Your rule {} will be used. ", rule.id) }{ remove }</li> },
+            Err(error) => html! { <li class="bad-text">{ format!("{error} ") }{ remove }</li> },
+        }
     });
     let checked: Html = checked.collect();
     let sample = move |_| {
-        session.turn_to_own_files(false);
+        session.turn_to_own_files();
         session.open_sample();
     };
     html! {
@@ -33,7 +41,7 @@ pub fn Start() -> Html {
                 if !message.is_empty() { <p class="banner bad" role="alert">{ message }</p> }
             }
             if let Phase::Loading(progress) = state.phase {
-                <Loading {progress} is_provisional=false />
+                <Loading {progress} heading="Reading" is_banner=false />
             } else if state.hosting.step.is_some() {
                 <Fetching />
             } else {
@@ -45,7 +53,7 @@ pub fn Start() -> Html {
                         <Picker label="Choose a folder" is_folder=true {onpick} />
                         <button onclick={sample}>{ "Try a sample" }</button>
                     </div>
-                    <UrlBox target="bundle" label="Or the URL of a bundle or a Prow job, or a gatherscope link" />
+                    <UrlBox target="bundle" label="Or paste text, the URL of a bundle or a Prow job, or a gatherscope link" />
                     <ul class="plain" aria-live="polite">{ checked }</ul>
                 </section>
             }
@@ -77,8 +85,9 @@ pub fn Start() -> Html {
 #[derive(Properties, PartialEq)]
 pub struct LoadingProps {
     pub progress: Progress,
-    /// Results from the part that has been read are on the screen.
-    pub is_provisional: bool,
+    pub heading: &'static str,
+    /// Results are on the screen already.
+    pub is_banner: bool,
 }
 
 #[component]
@@ -95,11 +104,9 @@ pub fn Loading(props: &LoadingProps) -> Html {
             format!("about {} left", crate::time::duration(i64::from(seconds + 1) * crate::time::SECOND))
         }),
     );
-    let heading =
-        if props.is_provisional { "Provisional: still reading, so these findings may change" } else { "Reading" };
     html! {
-        <section class={classes!("loading", if props.is_provisional { "banner" } else { "drop-zone" })} aria-label="Progress">
-            <strong>{ heading }</strong>
+        <section class={classes!("loading", if props.is_banner { "banner" } else { "drop-zone" })} aria-label="Progress">
+            <strong>{ props.heading }</strong>
             <progress aria-label="Bytes read" max={total.max(1).to_string()} value={consumed.to_string()} />
             <span>{ facts.join(" · ") }</span>
             <button onclick={move |_| session.cancel()}>{ "Cancel" }</button>

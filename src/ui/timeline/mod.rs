@@ -2,6 +2,7 @@
 
 use super::engine::{use_answer, use_engine};
 use super::files::Viewer;
+use super::memory::use_remembered;
 use super::nav::use_nav;
 use super::nodes::Columns;
 use super::widgets::lanes::{LANE_HEIGHT, Lanes, zoomed};
@@ -54,8 +55,12 @@ struct WindowProps {
 /// The lanes that are in view.
 #[component]
 fn Window(&WindowProps { extent }: &WindowProps) -> Html {
-    let (nav, first, fitting, buckets) =
-        (use_nav(), use_state_eq(|| 0_usize), use_state_eq(|| 20_u32), use_state_eq(|| 250_usize));
+    let (nav, first, fitting, buckets) = (
+        use_nav(),
+        use_remembered("first lane", 0_usize),
+        use_remembered("lanes in view", 20_u32),
+        use_state_eq(|| 250_usize),
+    );
     let all = |key| nav.all(key).map(str::to_owned).collect();
     let (range, count) = (nav.range().unwrap_or(extent), *fitting as usize);
     let answer = use_answer(Some(GetTimeline {
@@ -69,7 +74,7 @@ fn Window(&WindowProps { extent }: &WindowProps) -> Html {
     }));
     let last = answer.as_ref().map_or(0, |answer| (answer.1.total + 1).saturating_sub(count));
     let (step, seek, clamp, fit) = (first.clone(), first.clone(), first.clone(), fitting.setter());
-    use_effect_with(last, move |&last| clamp.set(last.min(*clamp)));
+    use_effect_with(answer.as_ref().map(|_| last), move |last| clamp.set(last.unwrap_or(usize::MAX).min(*clamp)));
     let onfold = {
         let nav = nav.clone();
         move |lane: Lane| {

@@ -64,7 +64,11 @@ pub fn sparkline(counts: &[u32]) -> Html {
 
 /// Tabs within a screen. Each is a value of `key` in the link, and the first is the default.
 pub fn sub_tabs(base: &Link, key: &str, current: &str, tabs: &[(&str, &str)]) -> Html {
-    let tab = |(value, name): &(&str, &str)| html! { <a href={base.with(key, value).to_string()} aria-current={(current == *value).then_some("page")}>{ name.to_string() }</a> };
+    linked_tabs(current, tabs, |value| base.with(key, value))
+}
+
+pub fn linked_tabs(current: &str, tabs: &[(&str, &str)], link: impl Fn(&str) -> Link) -> Html {
+    let tab = |(value, name): &(&str, &str)| html! { <a href={link(value).to_string()} aria-current={(current == *value).then_some("page")}>{ name.to_string() }</a> };
     html! { <nav class="sub-tabs" aria-label="Panels">{ for tabs.iter().map(tab) }</nav> }
 }
 
@@ -84,7 +88,7 @@ pub fn toggle(nav: &super::nav::Nav, key: &'static str, label: &'static str) -> 
 /// How many rows a long table shows, and the button that shows more of `total`.
 #[hook]
 pub fn use_more() -> (usize, Box<dyn Fn(usize) -> Html>) {
-    let count = use_state(|| 150);
+    let count = super::memory::use_remembered("rows shown", 150_usize);
     let shown = *count;
     (
         shown,

@@ -1,0 +1,162 @@
+//! Adding files and rules to the open bundle. It is read again by other workers, and stays open until they are done.
+
+use super::{Phase, Session, Shared, State};
+use crate::query::overview::GetOverview;
+use crate::share::hosting::file_name;
+use crate::ui::engine::Engine;
+use crate::worker::{Event, Opening, Pool, Progress, Upload};
+use std::rc::Rc;
+use yew::platform::spawn_local;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Amendment {
+    pub files: Vec<Upload>,
+    /// The name and text of each rule file. It replaces any of its name.
+    pub rules: Vec<(String, String)>,
+    pub removed_rules: Vec<String>,
+}
+
+impl Amendment {
+    pub(super) fn apply(self, opening: &mut Opening) {
+        let is_outdated = |name| self.removed_rules.contains(name) || self.rules.iter().any(|(own, _)| own == name);
+        let kept = opening.rules.files.iter().filter(|(name, _)| !is_outdated(name));
+        opening.rules.files = kept.chain(&self.rules).cloned().collect();
+        opening.files.extend(self.files);
+    }
+}
+
+/// The reading of an amended bundle.
+#[derive(Clone, PartialEq)]
+pub struct Rereading {
+    pub opening: Rc<Opening>,
+    pub progress: Progress,
+}
+
+impl State {
+    pub fn is_reading(&self) -> bool {
+        matches!(self.phase, Phase::Loading(_)) || self.rereading.is_some()
+    }
+
+    /// A bundle is open, or on its way.
+    pub fn is_occupied(&self) -> bool {
+        self.engine.is_some() || self.is_reading() || self.hosting.step.is_some()
+    }
+
+    /// Every file that is open or will be.
+    pub fn files(&self) -> impl Iterator<Item = &Upload> {
+        let opening = self.rereading.as_ref().map_or(&self.opening, |rereading| &rereading.opening);
+        opening.files.iter().chain(self.queued.iter().flat_map(|amendment| &amendment.files))
+    }
+}
+
+impl Session {
+    /// Waits for a load or a download that is under way. With no bundle, files become one.
+    pub fn amend(&self, amendment: Amendment) {
+        let (state, has_files) = (self.current(), !amendment.files.is_empty());
+        if state.is_reading() || (has_files && state.hosting.step.is_some()) {
+            self.update(|state| state.queued.push(amendment));
+        } else if state.engine.is_some() {
+            self.shared.reread(vec![amendment]);
+        } else if has_files {
+            self.open_instead(amendment);
+        } else {
+            self.update(|state| amendment.apply(Rc::make_mut(&mut state.opening)));
+            self.shared.unlink_removed_rules(&state.opening);
+        }
+    }
+
+    pub fn add_rules(&self, rules: Vec<(String, String)>) {
+        if !rules.is_empty() {
+            self.amend(Amendment { rules, ..Amendment::default() });
+        }
+    }
+
+    pub fn remove_rule(&self, name: &str) {
+        self.amend(Amendment { removed_rules: vec![name.to_owned()], ..Amendment::default() });
+    }
+
+    /// Opens the user's own files in place of whatever is open or loading. Rules stay.
+    pub fn open_instead(&self, amendment: Amendment) {
+        let mut opening = Opening { rules: self.current().opening.rules.clone(), ..Opening::default() };
+        amendment.apply(&mut opening);
+        self.turn_to_own_files();
+        self.open(opening);
+    }
+}
+
+impl Shared {
+    pub(super) fn reread(self: &Rc<Shared>, amendments: Vec<Amendment>) {
+        let before = self.state.borrow().opening.clone();
+        let mut opening = (*before).clone();
+        amendments.into_iter().for_each(|amendment| amendment.apply(&mut opening));
+        if opening == *before {
+            return;
+        }
+        let Some(pool) = self.start_pool() else {
+            return self.fail_rereading("The browser allows no more workers.");
+        };
+        pool.open(&opening, self.choices.borrow().clone());
+        self.next_pool.replace(Some(pool));
+        let rereading = Rereading { opening: Rc::new(opening), progress: Progress::default() };
+        self.update(|state| (state.rereading, state.notice) = (Some(rereading), None));
+    }
+
+    pub(super) fn stop_rereading(&self) {
+        self.next_pool.take().inspect(|pool| pool.stop());
+        self.update(|state| (state.rereading, state.queued) = (None, Vec::new()));
+    }
+
+    fn fail_rereading(&self, reason: &str) {
+        self.stop_rereading();
+        self.update(|state| state.notice = Some(format!("Nothing was added, and the bundle is as it was. {reason}")));
+    }
+
+    pub(super) fn hear_rereading(self: Rc<Shared>, pool: Rc<Pool>, event: Event) {
+        match event {
+            Event::Progress(progress) => {
+                self.update(|state| state.rereading.iter_mut().for_each(|own| own.progress = progress))
+            }
+            Event::Refused(message) => self.fail_rereading(&message),
+            Event::Died { reason, .. } => {
+                self.fail_rereading(&format!("A worker stopped: {}.", crate::text::one_line(&reason)))
+            }
+            Event::Changed { is_whole: false } => {}
+            Event::Changed { is_whole: true } => spawn_local(async move {
+                if let Some(overview) = pool.ask(GetOverview).await {
+                    self.finish_rereading(Engine { pool, overview: Rc::new(overview) });
+                }
+            }),
+        }
+    }
+
+    fn finish_rereading(self: Rc<Shared>, engine: Engine) {
+        let Some(Rereading { opening, .. }) = self.state.borrow_mut().rereading.take() else { return };
+        let before = self.state.borrow().opening.clone();
+        self.pool.replace(self.next_pool.take()).inspect(|pool| pool.stop());
+        self.update(|state| {
+            // Its URLs no longer give all of it.
+            if opening.files != state.opening.files {
+                state.hosting.abandon("bundle");
+            }
+            (state.phase, state.opening, state.engine, state.death) = (Phase::Ready, opening, Some(engine), None);
+        });
+        self.unlink_removed_rules(&before);
+        self.session().update_baseline_rules();
+        self.announce();
+    }
+
+    /// The link must not ask for a rule file that the user has removed.
+    fn unlink_removed_rules(&self, before: &Opening) {
+        let now = self.state.borrow().opening.clone();
+        let has = |opening: &Opening, name: &str| opening.rules.files.iter().any(|(own, _)| own == name);
+        let is_kept = |&(key, value): &(&str, &str)| {
+            let name = if key == "rules" { file_name(value) } else { value.to_owned() };
+            !["rules", "own"].contains(&key) || !has(before, &name) || has(&now, &name)
+        };
+        self.update(|state| state.hosting.urls = state.hosting.urls.pairs().filter(is_kept).collect());
+        let nav = self.nav.borrow().latest();
+        if !nav.pairs().all(|pair| is_kept(&pair)) {
+            nav.replace(nav.pairs().filter(is_kept).collect());
+        }
+    }
+}
