@@ -31,14 +31,18 @@ fn search(nav: &Nav) {
     if nav.view() != "logs" {
         nav.go(nav.to_tab("logs").without("mode").during(None));
     }
-    // The field is there only after the next render.
-    let focus = || {
+    yew::platform::spawn_local(focus_search());
+}
+
+/// The field is there only after a render, which a busy page spreads over several turns.
+async fn focus_search() {
+    for _ in 0..100 {
+        yew::platform::time::sleep(std::time::Duration::ZERO).await;
         if let Some(field) = document().get_element_by_id("search").map(JsCast::unchecked_into::<HtmlInputElement>) {
             let _ = field.focus();
-            field.select();
+            return field.select();
         }
-    };
-    gloo_timers::callback::Timeout::new(0, focus).forget();
+    }
 }
 
 #[component]
