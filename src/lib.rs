@@ -6,6 +6,10 @@ pub mod bytes;
 pub mod text;
 pub mod time;
 
+pub mod secrets;
+
+pub mod gate;
+
 pub mod archive;
 
 pub mod layout;

@@ -4,7 +4,7 @@
 use gatherscope::archive::Input;
 use gatherscope::cluster::Span;
 use gatherscope::query::landmarks::GetLandmarks;
-use gatherscope::query::line::{FindInFile, GetBytes};
+use gatherscope::query::line::{CopyLines, FindInFile, GetOriginal};
 use gatherscope::query::logs::*;
 use gatherscope::query::timeline::GetTimeline;
 use gatherscope::query::{Bundle, Choices, Query, Spot, samples};
@@ -173,7 +173,8 @@ fn a_file_is_searched_and_copied_as_it_was_written() {
     );
     let written = b"2021-03-04T10:00:00Z one\r\n2021-03-04T10:00:01Z \x1b[31mtwo\xff\r\nthree";
     let bundle = read(vec![Input::from_bytes("a.log", written.to_vec())]);
-    assert_eq!(GetBytes { path: "a.log".to_owned(), lines: 2..9 }.answer(&bundle).bytes, written[26..]);
+    assert_eq!(GetOriginal { path: "a.log".to_owned(), from_line: 1 }.answer(&bundle).bytes.reveal(), written);
+    assert_eq!(CopyLines { path: "a.log".to_owned(), lines: 3..9 }.answer(&bundle), "three");
 }
 
 #[test]

@@ -133,7 +133,7 @@ fn a_search_opens_the_fold_that_holds_its_match() {
     let text = |find: &str, toggled| {
         let subject = Subject::Yaml(Name::of("Deployment", "shop", "till"));
         let text = GetText { subject, find: find.to_owned(), current: None, toggled }.complete(&bundle).unwrap();
-        text.lines.iter().map(|(_, _, line)| format!("{}@{} ", line.text.trim(), line.source)).collect::<String>()
+        text.lines.iter().map(|line| format!("{}@{} ", line.text.trim(), line.source)).collect::<String>()
     };
     assert!(text("", vec![]).contains("managedFields:@7 name: till@9"));
     assert!(text("controller", vec![]).contains("manager: deployment-controller@8"));
@@ -145,7 +145,9 @@ fn secrets_are_left_out_of_what_is_saved() {
     let bundle = shop();
     let secret = saved(&bundle, Subject::Yaml(Name::of("Secret", "shop", "till-tls")));
     assert!(
-        secret.contains("motto: REDACTED\n") && secret.contains("1675 bytes long") && secret.contains("name: till-tls"),
+        secret.contains("motto: [encoded data removed]\n")
+            && secret.contains("1675 bytes long")
+            && secret.contains("name: till-tls"),
         "{secret}"
     );
     assert!(saved(&bundle, Subject::Yaml(Name::of("Deployment", "shop", "till"))).contains("value: REDACTED\n"));
@@ -160,7 +162,7 @@ fn two_machine_configs_differ_file_by_file() {
     );
     let difference = saved(&bundle, Subject::Difference(newer, "rendered-worker-aaa".to_owned()));
     let changes: Vec<&str> = difference.lines().filter(|line| !line.starts_with(' ')).collect();
-    let pull_secret = r#"{"auths": {"registry.example": {"auth": "REDACTED"}}}"#;
+    let pull_secret = r#"{"auths": {"registry.example": {"auth": "[pull secret removed]"}}}"#;
     assert_eq!(
         changes.join("\n"),
         format!(

@@ -1,6 +1,6 @@
 //! `gatherscope analyze`.
 
-use super::{Outcome, compare, load};
+use super::{Outcome, Output, compare, load};
 use crate::cluster::job::{Job, Lane, Outcome as Ending};
 use crate::diagnose::story::Progress;
 use crate::diagnose::{Finding, Role, State};
@@ -10,7 +10,6 @@ use crate::query::overview::{GetOverview, Overview, tree_order};
 use crate::query::report::{Analysis, Evidence};
 use crate::query::{Bundle, Query};
 use crate::text::{self, count};
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -57,35 +56,19 @@ struct Document {
     comparison: Option<Comparison>,
 }
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let bundle = arguments.options.load(&arguments.paths)?;
+pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
+    let bundle = arguments.options.load(&arguments.paths, out)?;
     let comparison = GetComparison.complete(&bundle);
     if arguments.json {
-        let document = Document { analysis: Analysis::of(&bundle), comparison };
-        let json = serde_json::to_string_pretty(&document).map_err(io::Error::from)?;
-        writeln!(out, "{}", escape_controls(&json))?;
+        out.json(&Document { analysis: Analysis::of(&bundle), comparison });
     } else {
         let differences = comparison.iter().flat_map(|comparison| compare::describe(comparison, arguments.all));
-        for line in describe(&bundle, arguments.all).into_iter().chain(differences) {
-            writeln!(out, "{}", text::inert(&line))?;
-        }
+        describe(&bundle, arguments.all).into_iter().chain(differences).for_each(|line| out.line(&line));
     }
     let has_failed = arguments.fail_on.is_some_and(|what| what.is_met(&bundle));
     // Freeing a large bundle piece by piece would only delay the exit.
     std::mem::forget(bundle);
     Ok(ExitCode::from(u8::from(has_failed)))
-}
-
-/// JSON may hold direction overrides and 8-bit controls as they are, and a terminal would obey them.
-fn escape_controls(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for character in json.chars() {
-        match character {
-            '\u{7f}'.. if text::is_unsafe(character) => escaped += &format!("\\u{:04x}", character as u32),
-            _ => escaped.push(character),
-        }
-    }
-    escaped
 }
 
 const NOISE_SHOWN: usize = 5;

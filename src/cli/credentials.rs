@@ -1,10 +1,9 @@
 //! `gatherscope credentials`.
 
-use super::{Outcome, load};
+use super::{Outcome, Output, load};
 use crate::query::Query;
 use crate::query::secrets::GetSecrets;
-use crate::text::{self, count};
-use std::io::Write;
+use crate::text::count;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,19 +14,16 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let secrets = GetSecrets.complete(&load::Options::default().load(&arguments.paths)?);
+pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
+    let secrets = GetSecrets.complete(&load::Options::default().load(&arguments.paths, out)?);
     for place in &secrets.places {
-        let (kind, path) = (place.kind.name(), text::inert(&place.spot.path));
-        writeln!(out, "{kind:13} {path}:{} ({})", place.spot.line, count(place.lines, "line"))?;
+        let (kind, spot) = (place.kind.name(), &place.spot);
+        out.line(&format!("{kind:13} {}:{} ({})", spot.path, spot.line, count(place.lines, "line")));
     }
     if secrets.left_out > 0 {
-        writeln!(out, "and {} more", secrets.left_out)?;
+        out.line(&format!("and {} more", secrets.left_out));
     }
-    writeln!(
-        out,
-        "Credentials were recognised in {}. Those of other shapes are missed.",
-        count(secrets.files, "file")
-    )?;
+    let files = count(secrets.files, "file");
+    out.line(&format!("Credentials were recognised in {files}. Those of other shapes are missed."));
     Ok(ExitCode::SUCCESS)
 }

@@ -1,8 +1,9 @@
 //! Loads a bundle: one thread unpacks, and the others scan.
 
-use super::{inputs, rules};
+use super::{Output, inputs, rules};
 use crate::archive::{Limits, Walker};
 use crate::cluster::clock::ClockChoice;
+use crate::gate::Gate;
 use crate::query::compare::GetProfile;
 use crate::query::{Bundle, Choices, Query};
 use crate::rules::RuleSet;
@@ -35,6 +36,9 @@ pub struct Options {
     /// The seconds by which a node's times as written are ahead of UTC
     #[arg(long, value_name = "NODE=SECONDS", value_parser = parse_offset)]
     offset: Vec<(String, i64)>,
+    /// Leave passwords, keys and tokens in
+    #[arg(long)]
+    keep_secrets: bool,
     /// How many threads scan [default: one per core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -46,8 +50,9 @@ fn parse_offset(text: &str) -> Result<(String, i64), String> {
 }
 
 impl Options {
-    pub fn load(&self, paths: &[PathBuf]) -> Result<Bundle, String> {
-        self.load_only(paths, |_| true)
+    /// From then on, `out` knows the bundle's secrets.
+    pub fn load(&self, paths: &[PathBuf], out: &mut Output) -> Result<Bundle, String> {
+        self.load_only(paths, |_| true).inspect(|bundle| out.use_gate(&bundle.gate))
     }
 
     /// Loads those files below `paths` that are wanted.
@@ -56,7 +61,7 @@ impl Options {
         let baseline =
             (!self.baseline.is_empty()).then(|| self.read(inputs::find(&self.baseline)?, &rules, Choices::default()));
         let baseline = baseline.transpose().map_err(|reason| format!("the baseline: {reason}"))?;
-        let baseline = baseline.map(|baseline| Rc::new(GetProfile.complete(&baseline)));
+        let baseline = baseline.and_then(|baseline| baseline.gate.pass(&GetProfile.complete(&baseline))).map(Rc::new);
         let clock = ClockChoice { year: self.year, offsets: self.offset.clone() };
         let files = inputs::find(paths)?.into_iter().filter(|file| is_wanted(&file.path)).collect();
         let bundle = self.read(files, &rules, Choices { clock, set_aside: self.set_aside.clone(), baseline })?;
@@ -69,7 +74,11 @@ impl Options {
     fn read(&self, files: Vec<inputs::Found>, rules: &Arc<RuleSet>, choices: Choices) -> Result<Bundle, String> {
         let jobs = self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(32);
         let (mut builder, packs) = scan(files, rules, jobs);
-        Bundle::new(&mut builder, Rc::new(packs), rules.clone(), choices)
+        let mut bundle = Bundle::new(&mut builder, Rc::new(packs), rules.clone(), choices)?;
+        if self.keep_secrets {
+            bundle.gate = Gate::open();
+        }
+        Ok(bundle)
     }
 }
 

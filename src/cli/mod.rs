@@ -1,17 +1,20 @@
 //! The command line: the same engine as the page's, on threads.
 
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod analyze;
 mod compare;
 mod credentials;
 mod inputs;
 mod load;
+mod output;
 mod publish;
 mod report;
 mod rules;
 mod search;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use std::io::{self, BufWriter, Write};
+use output::Output;
 use std::process::ExitCode;
 
 /// Finds what broke first in an OpenShift must-gather or bootstrap log bundle.
@@ -46,39 +49,19 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-enum Failure {
-    Message(String),
-    Output(io::Error),
-}
-
-impl From<String> for Failure {
-    fn from(message: String) -> Failure {
-        Failure::Message(message)
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Failure {
-        Failure::Output(error)
-    }
-}
-
-type Outcome = Result<ExitCode, Failure>;
+/// The exit status, or why the command could not run.
+type Outcome = Result<ExitCode, String>;
 
 pub fn main() -> ExitCode {
-    let mut out = BufWriter::new(io::stdout().lock());
-    let message = match run(Arguments::parse().command, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?)) {
-        Ok(code) => return code,
-        // Whoever reads the pipe, such as `head`, has all that it wants.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-        Err(Failure::Output(error)) => format!("cannot write the output: {error}"),
-        Err(Failure::Message(message)) => message,
-    };
-    message.lines().for_each(|line| _ = writeln!(io::stderr(), "gatherscope: {}", crate::text::inert(line)));
-    ExitCode::from(2)
+    let mut out = Output::new();
+    let outcome = run(Arguments::parse().command, &mut out);
+    out.finish().and(outcome).unwrap_or_else(|message| {
+        out.warn(&message);
+        ExitCode::from(2)
+    })
 }
 
-fn run(command: Command, out: &mut impl Write) -> Outcome {
+fn run(command: Command, out: &mut Output) -> Outcome {
     match command {
         Command::Analyze(arguments) => analyze::run(&arguments, out),
         Command::Search(arguments) => search::run(&arguments, out),
@@ -89,7 +72,7 @@ fn run(command: Command, out: &mut impl Write) -> Outcome {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "gatherscope", &mut script);
-            out.write_all(&script)?;
+            out.lines(&String::from_utf8_lossy(&script));
             Ok(ExitCode::SUCCESS)
         }
     }

@@ -1,9 +1,8 @@
 //! `gatherscope report`.
 
-use super::{Outcome, load};
+use super::{Outcome, Output, load};
 use crate::query::export::GetReport;
 use crate::query::{Query, Spot};
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,9 +14,6 @@ pub struct Arguments {
     /// Replace host names, domains and addresses by consistent stand-ins
     #[arg(long)]
     stand_ins: bool,
-    /// Leave passwords, keys and tokens in
-    #[arg(long)]
-    keep_secrets: bool,
     /// Also quote this line of the bundle
     #[arg(long, value_name = "FILE:LINE[=NOTE]", value_parser = parse_pin)]
     pin: Vec<(Spot, String)>,
@@ -42,19 +38,15 @@ fn parse_link(text: &str) -> Result<String, String> {
     link.ok_or_else(|| "expected a link such as https://host/gatherscope.html#bundle=must-gather.tar".to_owned())
 }
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let bundle = arguments.options.load(&arguments.paths)?;
+pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
+    let bundle = arguments.options.load(&arguments.paths, out)?;
     for (Spot { path, line }, _) in &arguments.pin {
         if !bundle.store.find(path).is_some_and(|file| (1..=file.lines).contains(line)) {
-            return Err(format!("--pin names {path}:{line}, which is no line of this bundle").into());
+            return Err(format!("--pin names {path}:{line}, which is no line of this bundle"));
         }
     }
-    let query = GetReport {
-        pins: arguments.pin.clone(),
-        keeps_secrets: arguments.keep_secrets,
-        uses_stand_ins: arguments.stand_ins,
-        link: arguments.link.clone(),
-    };
-    out.write_all(query.answer(&bundle).as_bytes())?;
+    let query =
+        GetReport { pins: arguments.pin.clone(), uses_stand_ins: arguments.stand_ins, link: arguments.link.clone() };
+    out.lines(&query.answer(&bundle));
     Ok(ExitCode::SUCCESS)
 }

@@ -1,10 +1,9 @@
 //! `gatherscope rules`, and reading the user's rule files.
 
-use super::{Outcome, inputs};
+use super::{Outcome, Output, inputs};
 use crate::query::samples;
 use crate::rules::{BUILT_IN, Rule, RuleChoice, RuleSet};
 use crate::text;
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -60,9 +59,9 @@ pub fn load(paths: &[PathBuf], without: &[String]) -> Result<Arc<RuleSet>, Strin
     }
 }
 
-pub fn run(command: &Command, out: &mut impl Write) -> Outcome {
+pub fn run(command: &Command, out: &mut Output) -> Outcome {
     let Command::Check { paths, rules } = command else {
-        write!(out, "{}", samples::catalogue(&*load(&[], &[])?))?;
+        out.lines(&samples::catalogue(&*load(&[], &[])?));
         return Ok(ExitCode::SUCCESS);
     };
     let paths = [&paths[..], rules].concat();
@@ -77,14 +76,10 @@ pub fn run(command: &Command, out: &mut impl Write) -> Outcome {
         let mistakes = rules.rule(&Rule::id_of(path)).map(|rule| samples::check(&rules, rule)).unwrap_or_default();
         failed += usize::from(!mistakes.is_empty());
         for mistake in mistakes {
-            writeln!(out, "{}", text::one_line(&format!("{path}: {mistake}")))?;
+            out.line(&text::one_line(&format!("{path}: {mistake}")));
         }
     }
-    writeln!(
-        out,
-        "Checked {}: {} good, {failed} with mistakes.",
-        text::count(checked.len(), "rule"),
-        checked.len() - failed
-    )?;
+    let (all, good) = (text::count(checked.len(), "rule"), checked.len() - failed);
+    out.line(&format!("Checked {all}: {good} good, {failed} with mistakes."));
     Ok(ExitCode::from(u8::from(failed > 0)))
 }

@@ -1,10 +1,8 @@
 //! `gatherscope search`: the lines that hold a text, in the order of time.
 
-use super::{Outcome, load};
+use super::{Outcome, Output, load};
 use crate::query::Query;
 use crate::query::logs::{Anchor, Filter, GetLog, count_lines};
-use crate::text::inert;
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -39,36 +37,34 @@ pub struct Arguments {
 
 const PAGE: usize = 50_000;
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
     let Arguments { path, query, count, regex, ignore_case, terms, options } = arguments;
     let stray = Filter::of(terms).parts().1;
     if !stray.is_empty() {
-        return Err(format!("--where takes terms such as node:NAME, and words to exclude, but not \"{stray}\"").into());
+        return Err(format!("--where takes terms such as node:NAME, and words to exclude, but not \"{stray}\""));
     }
     let filter =
         Filter { verbatim: Some(query.clone()), is_regex: *regex, ignores_case: *ignore_case, ..Filter::of(terms) };
-    let bundle = options.load(std::slice::from_ref(path))?;
+    let bundle = options.load(std::slice::from_ref(path), out)?;
     for problem in &bundle.store.problems {
-        eprintln!("gatherscope: {}: {}", inert(&problem.path), inert(&problem.message));
+        out.warn(&format!("{}: {}", problem.path, problem.message));
     }
     let mut found = 0;
     if *count {
         found = count_lines(&bundle, &filter)?;
-        writeln!(out, "{found}")?;
+        out.line(&found.to_string());
     } else {
         let mut page =
             GetLog { filter, anchor: Anchor::Share(0.0), skip: 0, count: PAGE, marked: None, longest: usize::MAX / 8 };
-        loop {
+        while !out.is_closed() {
             let rows = page.complete(&bundle)?.after(&page.anchor);
-            for row in &rows {
-                writeln!(out, "{}", row.as_grep())?;
-            }
+            rows.iter().for_each(|row| out.line_after(&row.grep_prefix(), &row.line.text));
             let Some(last) = rows.last() else { break };
             (page.anchor, found) = (Anchor::Row(last.place), found + rows.len() as u64);
         }
     }
     if found == 0 && Filter::of(query).parts().0.iter().any(|term| term.key.is_some()) {
-        eprintln!("gatherscope: the query was taken as plain text. Give terms such as node:NAME with --where.");
+        out.warn("the query was taken as plain text. Give terms such as node:NAME with --where.");
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -7,9 +7,11 @@ use crate::cluster::Cluster;
 use crate::cluster::clock::ClockChoice;
 use crate::cluster::node::NodeId;
 use crate::diagnose::{Case, Diagnosis};
+use crate::gate::{Gate, KnownValues};
 use crate::layout;
 use crate::rules::RuleSet;
 use crate::scan::{Content, Cutter, Scanner};
+use crate::secrets::Kind;
 use crate::store::{Cite, FileFindings, MemoryPacks, Packs, Store, StoreBuilder};
 use crate::text;
 use serde::{Deserialize, Serialize};
@@ -45,6 +47,7 @@ pub struct Bundle {
     pub diagnosis: Diagnosis,
     pub rules: Arc<RuleSet>,
     pub choices: Choices,
+    pub gate: Gate,
     scanned: FileFindings,
     caches: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
 }
@@ -61,8 +64,9 @@ impl Bundle {
         crate::cluster::history::mark(&mut store, &scanned);
         let cluster = Cluster::join(&store, &scanned, &choices.clock);
         let diagnosis = judge(&Case { store: &store, cluster: &cluster, rules: &rules }, &scanned, &choices);
-        let bundle = Bundle { store, cluster, diagnosis, rules, choices, scanned, caches: RefCell::default() };
-        bundle.refusal().map_or(Ok(bundle), Err)
+        let gate = gate(&store, &scanned, &rules);
+        let bundle = Bundle { store, cluster, diagnosis, rules, choices, gate, scanned, caches: RefCell::default() };
+        bundle.refusal().map(|message| bundle.gate.clean(&message).to_string()).map_or(Ok(bundle), Err)
     }
 
     /// Reads a bundle on the calling thread.
@@ -157,4 +161,16 @@ impl Bundle {
         };
         Some(text::one_line(&format!("{what} {ACCEPTED}")))
     }
+}
+
+/// A gate that knows every secret that the scan found.
+fn gate(store: &Store, scanned: &FileFindings, rules: &RuleSet) -> Gate {
+    let blocks = || scanned.iter().flatten();
+    let values = blocks().flat_map(|block| &block.secrets).map(|(value, kind)| (value.as_str(), *kind));
+    let objects = blocks().flat_map(|block| &block.objects).map(|object| object.name());
+    let names = store.files.iter().flat_map(|file| file.path.split('/')).chain(objects);
+    // Kubernetes' names have no capitals.
+    let names = names.filter(|name| !name.contains(char::is_uppercase));
+    let prose = rules.rules.iter().flat_map(|rule| rule.next.iter().chain([&rule.means])).map(String::as_str);
+    Gate::knowing(KnownValues::new(values, names, prose.chain(Kind::ALL.map(Kind::name))))
 }

@@ -2,9 +2,9 @@
 
 use super::mentions::{self, Mention};
 use super::{Bundle, Query, fits_filter};
+use crate::gate::{Clean, Mask, Masked};
 use crate::log::{Level, Record};
 use crate::scan::Content;
-use crate::share::secrets::{self, Secret};
 use crate::store::File;
 use crate::text;
 use crate::time::Time;
@@ -90,8 +90,8 @@ pub struct Lines {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub number: u32,
-    /// Without colour codes and controls, and cut if it is very long.
-    pub text: String,
+    /// Without colour codes, controls and secrets, and cut if it is very long.
+    pub text: Clean,
     /// Where the message starts in the text, in bytes.
     pub message_start: usize,
     pub time: Option<Time>,
@@ -105,12 +105,13 @@ pub struct Line {
     pub continues: bool,
     /// Where in the text it names things of the cluster.
     pub mentions: Vec<(Range<usize>, Mention)>,
-    /// Where it holds credentials, which the page masks.
-    pub secrets: Vec<Secret>,
+    pub masks: Vec<Mask>,
 }
 
 /// A browser lays out longer lines slowly.
 pub const LONGEST_SHOWN: usize = 10_000;
+/// How much of a line is read to quote it.
+pub const LONGEST_READ: usize = 64 << 10;
 
 impl Query for GetLines {
     type Reply = Option<Lines>;
@@ -141,57 +142,45 @@ pub fn pick_lines(
     is_wanted: impl Fn(u32) -> bool,
     longest: usize,
 ) -> Vec<Line> {
-    let mut lines = Vec::new();
+    // A secret's name may stand on the line before it.
+    let (mut lines, mut previous, from) = (Vec::new(), Vec::new(), numbers.start.saturating_sub(1));
+    let mut read = |number: u32, line: &[u8], record: Option<&Record>| {
+        if numbers.contains(&number) && is_wanted(number) {
+            let masked = masked(bundle, &previous, line, longest);
+            let dated = record.map(|record| Line::of(bundle, file, number, line, record)).unwrap_or_default();
+            let message_start = masked.offset_of(dated.message_start);
+            let Masked { text, masks } = masked.shortened(longest);
+            let message_start = if text.is_char_boundary(message_start) { message_start } else { 0 };
+            let mentions = mentions::find(bundle, &text, message_start);
+            lines.push(Line { number, text, message_start, mentions, masks, ..dated });
+        }
+        line[line.len().saturating_sub(200)..].clone_into(&mut previous);
+    };
     if file.content == Content::Log {
-        bundle.store.each_record(file, numbers, |number, line, record| {
-            lines.extend(is_wanted(number).then(|| Line::of(bundle, file, number, line, record, longest)));
-        });
+        bundle.store.each_record(file, from..numbers.end, |number, line, record| read(number, line, Some(record)));
     } else {
-        bundle.store.each_line(file, numbers, |number, line| {
-            lines.extend(is_wanted(number).then(|| Line { number, text: shown(line, longest), ..Line::default() }));
-        });
+        bundle.store.each_line(file, from..numbers.end, |number, line| read(number, line, None));
     }
-    for line in &mut lines {
-        line.mentions = mentions::find(bundle, &line.text, line.message_start);
-    }
-    mark_secrets(bundle, file, &mut lines);
     lines
 }
 
-/// A secret's name may stand on the line before it, which need not be among `lines`.
-fn mark_secrets(bundle: &Bundle, file: &File, lines: &mut [Line]) {
-    let Some((first, last)) = lines.first().zip(lines.last()).map(|(first, last)| (first.number, last.number)) else {
-        return;
-    };
-    let mut lines = lines.iter_mut().peekable();
-    if let Some(top) = lines.next_if(|line| line.number == 1) {
-        top.secrets = secrets::find(&top.text);
-    }
-    bundle.store.each_line(file, first.max(2) - 1..last, |number, previous| {
-        if let Some(line) = lines.next_if(|line| line.number == number + 1) {
-            let end = text::display(&previous[previous.len().saturating_sub(200)..]);
-            line.secrets = secrets::find_after(&end, &line.text);
-        }
-    });
-}
-
-fn shown(line: &[u8], longest: usize) -> String {
-    text::shorten(&text::display(&line[..line.len().min(4 * longest + 4)]), longest)
+/// The gate sees more than is shown, since what marks a secret may follow it.
+fn masked(bundle: &Bundle, previous: &[u8], line: &[u8], longest: usize) -> Masked {
+    let read = line.len().min(longest.saturating_mul(4).saturating_add(1024));
+    let text = text::display(&line[..read]) + if read < line.len() { "…" } else { "" };
+    Masked::of(&text, &bundle.gate.find_after(&text::display(previous), &text))
 }
 
 impl Line {
-    pub fn of(bundle: &Bundle, file: &File, number: u32, line: &[u8], record: &Record, longest: usize) -> Line {
+    /// All but its text.
+    fn of(bundle: &Bundle, file: &File, number: u32, line: &[u8], record: &Record) -> Line {
         let host = text::decode(record.host);
         let dater = bundle.cluster.dater(file.id, &host);
         let time = record.stamp.and_then(|stamp| dater.date(stamp, number));
         let written = record.stamp.filter(|stamp| stamp.uptime().is_none()).map(|stamp| dater.as_written(stamp));
         let header = (record.message.as_ptr() as usize).wrapping_sub(line.as_ptr() as usize);
-        let text = shown(line, longest);
-        let message_start = line.get(..header).map_or(0, |header| text::display(header).len());
         Line {
-            number,
-            message_start: if text.is_char_boundary(message_start) { message_start } else { 0 },
-            text,
+            message_start: line.get(..header).map_or(0, |header| text::display(header).len()),
             time,
             written: written.filter(|written| Some(*written) != time),
             level: record.level,
@@ -203,8 +192,7 @@ impl Line {
             },
             is_echo: record.quoted.is_some(),
             continues: record.continues,
-            mentions: Vec::new(),
-            secrets: Vec::new(),
+            ..Line::default()
         }
     }
 

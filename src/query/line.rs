@@ -1,8 +1,9 @@
-//! One line in depth, the bytes of lines as they were written, and finding the next line in a file.
+//! One line in depth, lines to copy, a file to save, and finding the next line in a file.
 
 use super::files::{LONGEST_SHOWN, Line, read_lines};
 use super::logs::{Key, Needle, term};
 use super::{Bundle, Query, Spot};
+use crate::gate::Original;
 use crate::log::{Level, pretty, shape};
 use crate::scan::Content;
 use serde::{Deserialize, Serialize};
@@ -50,37 +51,49 @@ impl Query for GetSpots {
     }
 }
 
-/// The bytes of these lines, with their ends. A long range is cut at a block's end.
+/// These lines as one text, to copy.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct GetBytes {
+pub struct CopyLines {
     pub path: String,
     pub lines: Range<u32>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Bytes {
-    pub bytes: Vec<u8>,
-    /// The lines that were left out.
-    pub rest: Range<u32>,
+impl Query for CopyLines {
+    type Reply = String;
+
+    fn answer(&self, bundle: &Bundle) -> String {
+        let read = |file| read_lines(bundle, file, self.lines.clone(), usize::MAX);
+        let lines = bundle.store.find(&self.path).map(read).unwrap_or_default();
+        lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join("\n")
+    }
 }
 
-impl Query for GetBytes {
-    type Reply = Bytes;
+/// A file as it was collected, to save. It comes in parts, each from a line that starts a block.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct GetOriginal {
+    pub path: String,
+    pub from_line: u32,
+}
 
-    fn answer(&self, bundle: &Bundle) -> Bytes {
-        let mut reply = Bytes::default();
-        for block in bundle.store.find(&self.path).into_iter().flat_map(|file| file.blocks_with(&self.lines)) {
-            if reply.bytes.len() > 4 << 20 {
-                reply.rest = block.first_line..self.lines.end;
-                break;
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FilePart {
+    pub bytes: Original,
+    /// Where the next part starts.
+    pub next_line: Option<u32>,
+}
+
+impl Query for GetOriginal {
+    type Reply = FilePart;
+
+    fn answer(&self, bundle: &Bundle) -> FilePart {
+        let (mut bytes, lines) = (Vec::new(), self.from_line..u32::MAX);
+        for block in bundle.store.find(&self.path).into_iter().flat_map(|file| file.blocks_with(&lines)) {
+            if bytes.len() > 4 << 20 {
+                return FilePart { bytes: Original::new(bytes), next_line: Some(block.first_line) };
             }
-            let text = bundle.store.block(block);
-            let lines = (block.first_line..self.lines.end).zip(text.split_inclusive(|&byte| byte == b'\n'));
-            lines
-                .filter(|(number, _)| *number >= self.lines.start)
-                .for_each(|(_, line)| reply.bytes.extend_from_slice(line));
+            bytes.extend_from_slice(&bundle.store.block(block));
         }
-        reply
+        FilePart { bytes: Original::new(bytes), next_line: None }
     }
 }
 

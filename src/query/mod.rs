@@ -62,10 +62,10 @@ macro_rules! requests {
         }
 
         impl Request {
-            /// The encoded reply.
+            /// The encoded reply, without its secrets.
             pub fn answer(&self, bundle: &Bundle) -> Vec<u8> {
                 match self {
-                    $(Request::$query(query) => postcard::to_stdvec(&query.answer(bundle)).unwrap_or_default(),)*
+                    $(Request::$query(query) => postcard::to_stdvec(&bundle.gate.over(&query.answer(bundle))).unwrap_or_default(),)*
                 }
             }
         }
@@ -89,9 +89,10 @@ requests! {
     finding::GetFinding,
     landmarks::GetLandmarks,
     goto::GetPlaces,
+    line::CopyLines,
     line::FindInFile,
-    line::GetBytes,
     line::GetLine,
+    line::GetOriginal,
     line::GetSpots,
     logs::GetCompletions,
     logs::GetLog,

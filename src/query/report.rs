@@ -1,6 +1,7 @@
 //! The whole analysis as one document, which `analyze --json` prints. Its fields are a promise: add, never change.
 
 use super::Bundle;
+use super::files::{LONGEST_READ, read_lines};
 use super::overview::{BundleInfo, StoryView};
 use crate::cluster::container::State;
 use crate::cluster::job;
@@ -300,11 +301,12 @@ impl Evidence {
 
     pub fn at(bundle: &Bundle, cite: Cite) -> Evidence {
         let file = bundle.store.file(cite.file);
-        let mut lines = Vec::new();
-        bundle.store.each_line(file, cite.line..cite.line.saturating_add(folded_length(bundle, cite)), |_, line| {
-            lines.push(text::display(line))
-        });
+        let numbers = cite.line..cite.line.saturating_add(folded_length(bundle, cite));
+        let lines = read_lines(bundle, file, numbers, LONGEST_READ);
+        let lines: Vec<&str> = lines.iter().map(|line| &*line.text).collect();
         let text = if lines.len() > 1 { text::one_line(&lines.join(" ")) } else { lines.concat() };
+        // YAML may have folded the line between a secret and its name.
+        let text = bundle.gate.clean(&text);
         Evidence { path: file.path.clone(), line: cite.line, text: text::shorten_middle(&text, 4000) }
     }
 }

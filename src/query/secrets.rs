@@ -1,7 +1,7 @@
 //! Which files hold credentials: their kind and place, never their value.
 
 use super::{Bundle, Query};
-use crate::share::secrets::{self, Kind};
+use crate::secrets::{self, Kind};
 use crate::store::FileId;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

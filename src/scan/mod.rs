@@ -14,6 +14,7 @@ pub use summary::*;
 
 use crate::object;
 use crate::rules::RuleSet;
+use crate::secrets;
 use std::sync::Arc;
 
 pub struct Scanner {
@@ -48,6 +49,9 @@ impl Scanner {
                     (block.findings.objects, block.findings.errors) = (parsed.objects, parsed.errors);
                 }
                 _ => {}
+            }
+            if piece.content != Content::Binary {
+                block.findings.secrets = secrets::values(&bytes[piece.lead..piece.end]);
             }
             blocks.push(block);
         }

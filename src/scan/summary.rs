@@ -4,6 +4,7 @@ use super::{Listing, Marks, Piece};
 use crate::log::Carry;
 use crate::object::Object;
 use crate::rules::{Subject, Target};
+use crate::secrets::Kind;
 use crate::time::Stamp;
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +67,8 @@ pub struct BlockFindings {
     pub notes: Vec<Note>,
     pub objects: Vec<Object>,
     pub errors: Vec<(u32, String)>,
+    /// The values of its secrets, which the gate removes wherever else they stand.
+    pub secrets: Vec<(String, Kind)>,
     /// The latest date that a banner or an inner header gives, for the year.
     pub anchor: Option<Stamp>,
     /// When the whole journal ends, by its banner.

@@ -3,9 +3,9 @@
 //! Prow's Spyglass decodes character references once before the browser parses a page, so `&lt;` would turn back
 //! into markup. These pages hold no character reference at all.
 
-use super::redact::Clean;
 use super::report::{Entry, Published, Report};
 use crate::diagnose::Role;
+use crate::gate::Clean;
 
 const MOST_LISTED: usize = 25;
 

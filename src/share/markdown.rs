@@ -1,8 +1,8 @@
 //! A report as Markdown for a bug tracker.
 
-use super::redact::Clean;
 use super::report::{Entry, Quote, Report};
 use crate::diagnose::Role;
+use crate::gate::Clean;
 
 /// Trackers limit the length of a comment.
 const MOST_LISTED: usize = 25;
@@ -138,7 +138,8 @@ mod tests {
 
     #[test]
     fn a_quote_stays_in_its_block() {
-        let mut redactor = Redactor::default();
+        let gate = crate::gate::Gate::default();
+        let mut redactor = Redactor::new(&gate, None);
         let line = Quote { place: redactor.clean("`a`.log:1"), text: redactor.clean("````\n# out"), link: None };
         assert_eq!(quote(&line), ["`` `a`.log:1 ``", "`````text\n```` # out\n`````"]);
     }

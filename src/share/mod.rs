@@ -8,7 +8,6 @@ pub mod markdown;
 pub mod pin;
 pub mod redact;
 pub mod report;
-pub mod secrets;
 pub mod sources;
 pub mod stand_ins;
 pub mod work;

@@ -1,7 +1,7 @@
 //! What a report says, in whichever format it is then written.
 
-use super::redact::Clean;
 use crate::diagnose::Role;
+use crate::gate::Clean;
 
 #[derive(Default)]
 pub struct Report {

@@ -49,7 +49,8 @@ pub fn without_subjects(findings: &BlockFindings, target: Target) -> BlockFindin
     }));
     series.shrink_to_fit();
     let BlockFindings { anchor, banner_end, .. } = *findings;
-    BlockFindings { series, notes: findings.notes.clone(), anchor, banner_end, ..BlockFindings::default() }
+    let (notes, secrets) = (findings.notes.clone(), findings.secrets.clone());
+    BlockFindings { series, notes, secrets, anchor, banner_end, ..BlockFindings::default() }
 }
 
 fn by_second(mut marks: Vec<Mark>) -> Marks {

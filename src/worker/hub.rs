@@ -5,6 +5,7 @@ use super::packs::BrowserPacks;
 use super::protocol::{Envelope, FromScanner, Progress, ToHub, ToPage, ToScanner, listen};
 use super::{source, tell_page};
 use crate::archive::{Input, Limits, Problem, ProblemKind, Walker};
+use crate::gate::Gate;
 use crate::query::logs::Errand;
 use crate::query::{Bundle, Choices};
 use crate::rules::{RuleChoice, RuleSet};
@@ -200,7 +201,7 @@ impl Hub {
                         Timeout::new(REST_MILLISECONDS, move || Envelope::new(&true).post(&port)).forget();
                     }
                 }
-                Err(message) if is_whole => tell_page(&ToPage::Refused(message)),
+                Err(message) if is_whole => tell_page(&ToPage::Refused(Gate::default().clean(&message))),
                 Err(_) => {}
             }
         }

@@ -14,6 +14,7 @@ mod source;
 pub use pool::{Event, Pool};
 pub use protocol::{Opening, Progress, Upload};
 
+use crate::gate::Gate;
 use protocol::{Envelope, ToPage, ToWorker};
 use wasm_bindgen::JsCast;
 use web_sys::DedicatedWorkerGlobalScope;
@@ -27,7 +28,7 @@ fn tell_page(message: &ToPage) {
 }
 
 pub fn serve() {
-    std::panic::set_hook(Box::new(|panic| tell_page(&ToPage::Crashed(panic.to_string()))));
+    std::panic::set_hook(Box::new(|panic| tell_page(&ToPage::Crashed(Gate::default().clean(&panic.to_string())))));
     let mut hub = None;
     protocol::listen(&scope(), move |message: ToWorker, things| match (message, &hub) {
         (ToWorker::BeScanner, _) => scanner::serve(things.get(0).unchecked_into()),

@@ -119,8 +119,8 @@ fn watch(
     let messages = listen(worker, move |message, _| match message {
         ToPage::Progress(progress) => tell(Event::Progress(progress)),
         ToPage::Changed { is_whole } => tell(Event::Changed { is_whole }),
-        ToPage::Refused(message) => tell(Event::Refused(message)),
-        ToPage::Crashed(reason) => mourn(reason),
+        ToPage::Refused(message) => tell(Event::Refused(message.to_string())),
+        ToPage::Crashed(reason) => mourn(reason.to_string()),
         ToPage::Reply(number, reply) => {
             let sender = waiting.borrow_mut().remove(&number);
             let _ = sender.zip(reply).map(|(sender, reply)| sender.send(reply));

@@ -1,5 +1,6 @@
 //! Messages between the page and its workers: an encoded value, and beside it the files, ports and buffers that it speaks of.
 
+use crate::gate::Clean;
 use crate::query::logs::{Errand, Fetched};
 use crate::query::{Choices, Request};
 use crate::rules::RuleChoice;
@@ -84,9 +85,9 @@ pub enum ToPage {
     Changed {
         is_whole: bool,
     },
-    Refused(String),
+    Refused(Clean),
     Reply(u32, Option<Vec<u8>>),
-    Crashed(String),
+    Crashed(Clean),
 }
 
 pub struct Envelope {

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { drop, go, launchChromium, launchFirefox, newPage, open, sees, settled, tab, violations } from "./support/browser.mjs";
 import { archive } from "./support/bundles.mjs";
-import { VIEWER, fetchError, host } from "./support/hosts.mjs";
+import { VIEWER, copied, fetchError, host } from "./support/hosts.mjs";
 import { FATAL, PASSWORD, failing, passing } from "./support/runs.mjs";
 
 const browser = await launchChromium();
@@ -90,4 +90,12 @@ test("the notice lists kind and place, and the viewer shows a value only when it
   assert.deepEqual(await violations(page), []);
   await page.locator(".viewer .marked").getByRole("button", { name: "password hidden" }).click();
   await sees(page, ".viewer .marked", `password=${PASSWORD}`);
+});
+
+test("a copied line has no secret, and a saved file has its bytes as they are", async () => {
+  const page = await open(browser, FAILING);
+  await go(page, { view: "files", ...LINE });
+  assert.match(await copied(page, ".copy-lines"), /password=\[password removed\]/);
+  const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Save" }).click()]);
+  assert.equal(readFileSync(await saved.path(), "utf8"), LEAKY.find(([path]) => path.endsWith(LINE.file))[1]);
 });

@@ -54,7 +54,7 @@ test("see what changed between two rendered MachineConfigs", async () => {
   await sees(page, ".summary", "From rendered-worker-aaa to rendered-worker-bbb");
   await sees(page, ".removed", "maxPods: 250");
   await sees(page, ".added", "maxPods: 500");
-  assert.equal(await page.getByRole("button", { name: "Show pull secret" }).count(), 2);
+  assert.equal(await page.getByRole("button", { name: "pull secret hidden" }).count(), 2);
   assert.match(await download("Save"), /^-maxPods: 250\n\+maxPods: 500$/m);
   const copy = await open(browser, bundle, { fragment: new URL(page.url()).hash });
   await sees(copy, ".added", "nosmt");
@@ -65,7 +65,7 @@ test("YAML is searched and folded, and hides a secret until it is clicked", asyn
   await go(page, { view: "resources", kind: "Deployment", ns: "shop", object: "till", tab: "yaml" });
   await sees(page, ".line", /managedFields: … 1 line/);
   assert.doesNotMatch(await page.locator("main").innerHTML(), /Pa55word|deployment-controller/);
-  await page.getByRole("button", { name: "Show password" }).click();
+  await page.getByRole("button", { name: "password hidden" }).click();
   await sees(page, ".line", "value: made-up-Pa55word");
   await page.getByRole("searchbox", { name: "Find in this text" }).fill("replicas");
   await sees(page, ".marked", "replicas: 2");

@@ -171,6 +171,4 @@ test("the report is copied as it is previewed, without secrets, and with stand-i
   await page.getByLabel("Use stand-ins").check();
   await sees(page, ".preview", "address-1");
   assert.doesNotMatch(await page.locator(".preview").textContent(), /10\.0\.0\.7/);
-  await page.getByLabel("Keep secrets").check();
-  await sees(page, ".preview", PASSWORD);
 });

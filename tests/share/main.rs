@@ -6,6 +6,7 @@ mod support;
 
 mod compare;
 mod draft;
+mod gate;
 mod publish;
 #[cfg(unix)]
 mod publish_files;

@@ -1,6 +1,5 @@
 use crate::support::analysis::Upload;
 use crate::{leaky_bundle, real, run};
-use gatherscope::query::files::GetLines;
 use gatherscope::query::secrets::GetSecrets;
 use gatherscope::query::{Bundle, Choices, Query, samples};
 use gatherscope::rules::{RuleChoice, RuleSet};
@@ -65,17 +64,4 @@ fn the_list_of_credentials_gives_kind_and_place() {
     let places: Vec<_> =
         secrets.places.iter().map(|own| (own.kind.name(), &*own.spot.path, own.spot.line, own.lines)).collect();
     assert_eq!(places, [("pull secret", "a/config.yaml", 2, 1), ("password", "a/monitor.log", 1, 2)]);
-}
-
-#[test]
-fn a_shown_line_knows_its_secrets_wherever_the_window_starts() {
-    let sample =
-        "-- pod.log --\npassword=Sw0rdfish9\n- name: DB_PASSWORD\n  value: Tr0ub4dor\n- name: MODE\n  value: Quick7";
-    let rules = Arc::new(RuleSet::new(&RuleChoice::default()));
-    let bundle = Bundle::read(samples::inputs(sample), rules, Choices::default()).unwrap();
-    for (lines, expected) in [(1..9, &["Sw0rdfish9", "Tr0ub4dor"][..]), (3..4, &["Tr0ub4dor"]), (4..9, &[])] {
-        let shown = GetLines { path: "pod.log".to_owned(), lines }.answer(&bundle).unwrap().lines;
-        let masked = shown.iter().flat_map(|line| line.secrets.iter().map(|secret| &line.text[secret.range.clone()]));
-        assert_eq!(masked.collect::<Vec<_>>(), expected);
-    }
 }

@@ -6,7 +6,8 @@ mod layouts;
 mod output;
 
 use super::analyze::FailOn;
-use super::{Outcome, inputs, load, rules};
+use super::{Outcome, Output, inputs, load, rules};
+use crate::gate::Gate;
 use crate::layout::Kind;
 use crate::query::Bundle;
 use crate::query::export::GetReport;
@@ -65,15 +66,14 @@ fn parse_base_url(text: &str) -> Result<String, String> {
     url.ok_or_else(|| "expected an http or https URL without a query or a fragment".to_owned())
 }
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
     let mut job = Job { arguments, published: Vec::new(), notes: Vec::new(), problems: Vec::new(), checks: Vec::new() };
     match fs::read_dir(&arguments.folder) {
         Ok(_) => job.publish(),
         Err(error) => job.problems.push(format!("cannot read {}: {error}", job.shown(""))),
     }
-    job.notes.iter().try_for_each(|note| writeln!(out, "{}", text::one_line(note)))?;
-    out.flush()?;
-    job.problems.iter().for_each(|problem| _ = writeln!(io::stderr(), "gatherscope: {}", text::one_line(problem)));
+    job.notes.iter().for_each(|note| out.line(&text::one_line(note)));
+    job.problems.iter().for_each(|problem| out.warn(&text::one_line(problem)));
     let is_unchecked = arguments.fail_on.is_some() && (job.checks.is_empty() || job.checks.contains(&None));
     Ok(ExitCode::from(if job.checks.contains(&Some(true)) { 1 } else { 2 * u8::from(is_unchecked) }))
 }
@@ -136,7 +136,7 @@ impl Job<'_> {
         let loaded = match (&archive, unpacked) {
             (None, Some(unpacked)) if unpacked.files.is_empty() => Err(ALL_PRIVATE.to_owned()),
             (None, Some(unpacked)) => options.load_only(slice::from_ref(path), |file| unpacked.files.contains(file)),
-            _ => options.load(archive.as_slice()),
+            _ => options.load_only(archive.as_slice(), |_| true),
         };
         if !is_named_like_bundle(name) && !loaded.as_ref().is_ok_and(|bundle| bundle.cluster.kind != Kind::Files) {
             let name = if *stand_ins { "An archive" } else { name };
@@ -152,7 +152,8 @@ impl Job<'_> {
             true => (format!("bundle-{}", self.published.len() + 1), loaded.map_err(|_| UNREADABLE.to_owned())),
             false => (name.clone(), loaded),
         };
-        let mut redactor = Redactor::default();
+        let gate = Gate::default();
+        let mut redactor = Redactor::new(&gate, None);
         let report = loaded.map(|bundle| query.report(&bundle)).map_err(|reason| redactor.clean(&reason));
         let name = redactor.clean(&name);
         match &report {

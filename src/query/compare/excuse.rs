@@ -4,7 +4,6 @@ use super::likeness::{Neutraliser, Twins, is_far_more, stretch};
 use super::profile::{Profile, Seen, names};
 use crate::diagnose::{self, Case, Diagnosis, Finding, Role, Standing, State};
 use crate::query::Choices;
-use crate::share::secrets;
 use crate::store::FileFindings;
 use crate::text::count;
 
@@ -31,8 +30,6 @@ pub fn diagnose(case: &Case, scanned: &FileFindings, choices: &Choices) -> Diagn
             finding.because(difference, None);
         }
     }
-    // Titles turn up everywhere, from a timeline's lanes to a job's log. The evidence keeps the whole line.
-    diagnosis.findings.iter_mut().for_each(|finding| finding.title = secrets::remove(&finding.title));
     qualify_verdict(&mut diagnosis);
     diagnosis
 }

@@ -5,8 +5,7 @@ use crate::log::{gist, shape};
 use crate::query::files::read_lines;
 use crate::query::{Bundle, Query, Spot, samples};
 use crate::rules::{RuleChoice, RuleSet};
-use crate::share::redact::Redactor;
-use crate::share::secrets::Kind;
+use crate::secrets::Kind;
 use crate::share::stand_ins::replace_names;
 use crate::text;
 use serde::{Deserialize, Serialize};
@@ -29,13 +28,11 @@ impl Query for DraftRule {
     type Reply = Result<Draft, String>;
 
     fn answer(&self, bundle: &Bundle) -> Result<Draft, String> {
-        let mut redactor = Redactor::default();
         let Spot { path, line } = &self.0;
         let file = bundle.store.find(path).ok_or("That file is not in the bundle.")?;
-        super::learn(bundle, file.cite(*line), &mut redactor);
         let lines = read_lines(bundle, file, *line..line.saturating_add(1), super::LONGEST_READ);
         let message = lines.first().ok_or("That line is not in the file.")?.message();
-        let message = text::shorten(redactor.clean(message).trim(), 1500);
+        let message = text::shorten(message.trim(), 1500);
         let own_names = names::own_names(&bundle.cluster);
         let general = replace_names(&message, own_names.iter().map(|(_, name)| (name.as_str(), "*")));
         let said = gist::gist(general.as_bytes());

@@ -5,13 +5,15 @@ pub(super) mod names;
 
 pub use draft::{Draft, DraftRule};
 
+use super::files::{LONGEST_READ, read_lines};
 use super::overview::{BundleInfo, tree_order};
 use super::report::folded_length;
 use super::{Bundle, Query, Spot};
 use crate::diagnose::Finding;
+use crate::gate::Clean;
 use crate::share::link::Link;
 use crate::share::markdown;
-use crate::share::redact::{Clean, Redactor};
+use crate::share::redact::Redactor;
 use crate::share::report::{Entry, Quote, Report};
 use crate::store::Cite;
 use crate::text::{self, count};
@@ -22,7 +24,6 @@ use serde::{Deserialize, Serialize};
 pub struct GetReport {
     /// Lines that the user picked, each with a note.
     pub pins: Vec<(Spot, String)>,
-    pub keeps_secrets: bool,
     /// Replace names and addresses. Links would give them away, so there are none.
     pub uses_stand_ins: bool,
     /// The link that opens the bundle, from which those to its findings and lines are made.
@@ -39,12 +40,10 @@ impl Query for GetReport {
 
 const LONGEST_QUOTE: usize = 700;
 const MOST_QUOTES: usize = 4;
-/// Redaction reads this much of a line, so that it sees the labels of the secrets in what is then kept.
-const LONGEST_READ: usize = 64 << 10;
 
 impl GetReport {
-    pub fn redactor(&self, bundle: &Bundle) -> Redactor {
-        Redactor::new(self.keeps_secrets, self.uses_stand_ins.then(|| names::stand_ins(bundle)))
+    pub fn redactor<'a>(&self, bundle: &'a Bundle) -> Redactor<'a> {
+        Redactor::new(&bundle.gate, self.uses_stand_ins.then(|| names::stand_ins(bundle)))
     }
 
     pub fn report(&self, bundle: &Bundle) -> Report {
@@ -80,12 +79,13 @@ impl GetReport {
         for gap in &bundle.diagnosis.gaps {
             report.gaps.push((writer.clean(&gap.message), gap.command.as_ref().map(|command| writer.clean(command))));
         }
-        report.footnote = self.footnote(report.link.is_some());
+        report.footnote = self.footnote(bundle, report.link.is_some());
         report
     }
 
-    fn footnote(&self, has_link: bool) -> String {
-        let secrets = if self.keeps_secrets { "Secrets were NOT removed." } else { "Recognised secrets were removed." };
+    fn footnote(&self, bundle: &Bundle, has_link: bool) -> String {
+        let secrets =
+            if bundle.gate.keeps_secrets() { "Secrets were NOT removed." } else { "Recognised secrets were removed." };
         let names = match self.uses_stand_ins {
             true => " Names and addresses are stand-ins.",
             false if self.link.is_some() && !has_link => " Links were left out, because they hold a credential.",
@@ -121,7 +121,7 @@ pub fn facts(bundle: &Bundle, finding: &Finding) -> String {
     facts.join(", ")
 }
 
-/// Titles and reasons quote pieces of lines, which may have lost the label that marks a secret.
+/// Titles and reasons quote pieces of lines, which may have lost what marks a word as a name.
 fn learn_findings(bundle: &Bundle, redactor: &mut Redactor) {
     let cites = bundle.diagnosis.findings.iter().flat_map(|finding| {
         finding.evidence.iter().copied().chain(finding.why.iter().filter_map(|reason| reason.cite))
@@ -131,24 +131,20 @@ fn learn_findings(bundle: &Bundle, redactor: &mut Redactor) {
     }
 }
 
-/// Shows the redactor a line among its neighbours: a value's name or a key's header may stand on another line.
+/// Shows the redactor a line among its neighbours.
 fn learn(bundle: &Bundle, cite: Cite, redactor: &mut Redactor) {
     let end = cite.line.saturating_add(folded_length(bundle, cite) + 1);
     redactor.learn(&read(bundle, cite, cite.line.saturating_sub(2)..end).join("\n"));
 }
 
 fn read(bundle: &Bundle, cite: Cite, numbers: std::ops::Range<u32>) -> Vec<String> {
-    let mut lines = Vec::new();
-    bundle.store.each_line(bundle.store.file(cite.file), numbers, |_, line| {
-        let mark = if line.len() > LONGEST_READ { "…" } else { "" };
-        lines.push(text::display(&line[..line.len().min(LONGEST_READ)]) + mark);
-    });
-    lines
+    let lines = read_lines(bundle, bundle.store.file(cite.file), numbers, LONGEST_READ);
+    lines.iter().map(|line| line.text.to_string()).collect()
 }
 
 struct Writer<'a> {
     bundle: &'a Bundle,
-    redactor: Redactor,
+    redactor: Redactor<'a>,
     link: Option<&'a str>,
 }
 
@@ -189,7 +185,7 @@ impl Writer<'_> {
         let whole = lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n");
         Quote {
             place: self.clean(&format!("{path}:{line}")),
-            text: self.clean(&whole).shortened(LONGEST_QUOTE),
+            text: self.clean(&whole).edited(|clean| text::shorten_middle(clean, LONGEST_QUOTE)),
             link: self.link(|link| link.to_line(&path, line)),
         }
     }

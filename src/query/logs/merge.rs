@@ -72,8 +72,9 @@ impl Log {
 }
 
 impl LogRow {
-    pub fn as_grep(&self) -> String {
-        format!("{}:{}:{}", crate::text::inert(&self.path), self.line.number, self.line.text)
+    /// What grep prints before a line.
+    pub fn grep_prefix(&self) -> String {
+        format!("{}:{}:", crate::text::inert(&self.path), self.line.number)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::document::{Change, TextLine, plain_lines};
 use super::machine_config::Part;
+use crate::gate::Gate;
 use similar::algorithms::{Capture, Replace, myers};
 use similar::{DiffOp, DiffTag};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,12 +14,12 @@ const MOST_LINES: usize = 30_000;
 /// A part's attributes, and its lines with their secrets marked.
 pub type Side = BTreeMap<String, (String, Vec<TextLine>)>;
 
-pub fn side(parts: BTreeMap<String, Part>) -> Side {
-    parts.into_iter().map(|(path, part)| (path, (part.attributes, plain_lines(&part.text)))).collect()
+pub fn side(gate: &Gate, parts: BTreeMap<String, Part>) -> Side {
+    parts.into_iter().map(|(path, part)| (path, (part.attributes, plain_lines(gate, &part.text)))).collect()
 }
 
 /// The lines of the difference, and how many parts differ.
-pub fn between(old: &Side, new: &Side) -> (Vec<TextLine>, usize) {
+pub fn between(gate: &Gate, old: &Side, new: &Side) -> (Vec<TextLine>, usize) {
     let (mut lines, mut differing, none) = (Vec::new(), 0, Default::default());
     for path in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
         let ((old_attributes, before), (new_attributes, after)) =
@@ -31,6 +32,7 @@ pub fn between(old: &Side, new: &Side) -> (Vec<TextLine>, usize) {
             _ => "changed".to_owned(),
         };
         let (first, text) = (lines.len(), crate::text::one_line(&format!("{path}: {state}")));
+        let text = gate.clean(&text).to_string();
         lines.push(TextLine { text, change: Change::Heading, ..TextLine::default() });
         for (at, hunk) in similar::group_diff_ops(operations(before, after), CONTEXT).into_iter().enumerate() {
             lines.extend((at > 0).then(|| TextLine {

@@ -4,10 +4,11 @@ use super::index::{Entry, index};
 use super::parse::Depth;
 use super::tree::Tree;
 use super::{Name, Staged, diff, from_base64, machine_config, yaml};
+use crate::gate::{Clean, Gate, Mask, Masked};
 use crate::query::files::LONGEST_SHOWN;
 use crate::query::logs::Needle;
 use crate::query::{Bundle, Query};
-use crate::share::secrets::{self, Kind, Secret};
+use crate::secrets::{Kind, Secret};
 use crate::text::{self, count};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -22,7 +23,8 @@ pub enum Subject {
     Difference(Name, String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A line as the bundle has it, so that a changed secret is a difference.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TextLine {
     pub text: String,
     /// Its line in the bundle's file, or in a decoded one.
@@ -34,6 +36,19 @@ pub struct TextLine {
     pub starts_folded: bool,
     pub change: Change,
     pub secrets: Vec<Secret>,
+}
+
+/// A [`TextLine`] on its way to the page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TextRow {
+    pub row: usize,
+    pub text: Clean,
+    pub masks: Vec<Mask>,
+    pub source: u32,
+    pub key: Range<usize>,
+    pub folds: usize,
+    pub is_folded: bool,
+    pub change: Change,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,8 +88,7 @@ pub struct GetText {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Text {
     pub summary: String,
-    /// Each with its row, and whether it is folded.
-    pub lines: Vec<(usize, bool, TextLine)>,
+    pub lines: Vec<TextRow>,
     pub current: Option<usize>,
     pub matches: usize,
     /// The matches before and after the current row. They wrap around.
@@ -105,8 +119,11 @@ impl Query for GetText {
         let start = (visible.partition_point(|(row, _)| *row < here) / (WINDOW / 3)).saturating_sub(1) * (WINDOW / 3);
         let start = start.min(visible.len().saturating_sub(WINDOW));
         let shown = |&(row, is_folded): &(usize, bool)| {
-            let line = &lines[row - 1];
-            (row, is_folded, TextLine { text: text::shorten(&line.text, LONGEST_SHOWN), ..line.clone() })
+            let line @ &TextLine { source, folds, change, .. } = &lines[row - 1];
+            let masked = Masked::of(&line.text, &line.secrets);
+            let key = masked.offset_of(line.key.start)..masked.offset_of(line.key.end);
+            let Masked { text, masks } = masked.shortened(LONGEST_SHOWN);
+            TextRow { row, text, masks, source, key, folds, is_folded, change }
         };
         let before = matches.iter().rfind(|row| **row < here).or(matches.last());
         let after = matches.iter().find(|row| **row > here).or(matches.first());
@@ -135,9 +152,7 @@ impl Query for SaveText {
     fn answer(&self, bundle: &Bundle) -> Staged<String> {
         let mut saved = String::new();
         for line in &document(bundle, &self.0)?.lines {
-            let mut text = line.text.clone();
-            line.secrets.iter().rev().for_each(|secret| text.replace_range(secret.range.clone(), "REDACTED"));
-            saved.extend([line.change.sign(), &text, "\n"]);
+            saved.extend([line.change.sign(), &Masked::of(&line.text, &line.secrets).text, "\n"]);
         }
         Ok(saved)
     }
@@ -157,11 +172,14 @@ fn document(bundle: &Bundle, subject: &Subject) -> Staged<Rc<Document>> {
         Subject::Yaml(name) => index.find(name).map(|entry| {
             let (tree, fault) = entry.read(bundle, Depth::Whole);
             let summary = fault.map(|(line, reason)| format!("The text is damaged from line {line} on: {reason}."));
-            Document { summary: summary.unwrap_or_default(), lines: yaml_lines(entry, &tree) }
+            Document { summary: summary.unwrap_or_default(), lines: yaml_lines(&bundle.gate, entry, &tree) }
         }),
         Subject::File(name, path) => index.find(name).and_then(|entry| {
             let part = machine_config::parts(&entry.read(bundle, Depth::Brief).0).remove(path)?;
-            Some(Document { summary: format!("{path} {}", part.attributes), lines: plain_lines(&part.text) })
+            Some(Document {
+                summary: format!("{path} {}", part.attributes),
+                lines: plain_lines(&bundle.gate, &part.text),
+            })
         }),
         Subject::Difference(name, other) => {
             let other = index.find(&Name { name: other.clone(), ..name.clone() });
@@ -181,12 +199,12 @@ fn difference(bundle: &Bundle, own: &Entry, other: &Entry) -> Document {
     let side = |entry: &Entry| {
         let (mut tree, _) = entry.read(bundle, Depth::Brief);
         if is_config {
-            return diff::side(machine_config::parts(&tree));
+            return diff::side(&bundle.gate, machine_config::parts(&tree));
         }
         tree.remove(&["metadata", "managedFields"]);
-        diff::Side::from([("YAML".to_owned(), (String::new(), yaml_lines(entry, &tree)))])
+        diff::Side::from([("YAML".to_owned(), (String::new(), yaml_lines(&bundle.gate, entry, &tree)))])
     };
-    let (lines, differing) = diff::between(&side(old), &side(new));
+    let (lines, differing) = diff::between(&bundle.gate, &side(old), &side(new));
     let changed = |change| count(lines.iter().filter(|line| line.change == change).count(), "line");
     let outcome = match differing {
         0 => "no difference".to_owned(),
@@ -200,13 +218,13 @@ fn difference(bundle: &Bundle, own: &Entry, other: &Entry) -> Document {
     Document { summary: format!("From {} to {}: {outcome}.", old.name.name, new.name.name), lines }
 }
 
-pub fn plain_lines(text: &str) -> Vec<TextLine> {
+pub fn plain_lines(gate: &Gate, text: &str) -> Vec<TextLine> {
     let line = |(text, source): (&str, u32)| TextLine { text: text.to_owned(), source, ..TextLine::default() };
-    with_secrets(text.lines().zip(1..).map(line).collect())
+    with_secrets(gate, text.lines().zip(1..).map(line).collect())
 }
 
-fn yaml_lines(entry: &Entry, tree: &Tree) -> Vec<TextLine> {
-    let mut lines = with_secrets(yaml::lines(tree));
+fn yaml_lines(gate: &Gate, entry: &Entry, tree: &Tree) -> Vec<TextLine> {
+    let mut lines = with_secrets(gate, yaml::lines(tree));
     if entry.name.kind != "Secret" {
         return lines;
     }
@@ -242,9 +260,9 @@ fn is_length(text: &str) -> bool {
 }
 
 /// Makes the lines inert, and finds the secrets in them as one text, since a key spans many lines.
-fn with_secrets(mut lines: Vec<TextLine>) -> Vec<TextLine> {
+fn with_secrets(gate: &Gate, mut lines: Vec<TextLine>) -> Vec<TextLine> {
     lines.iter_mut().for_each(|line| line.text = text::inert(&line.text).into_owned());
-    let found = secrets::find(&lines.iter().flat_map(|line| [&line.text, "\n"]).collect::<String>());
+    let found = gate.find(&lines.iter().flat_map(|line| [&line.text, "\n"]).collect::<String>());
     let mut start = 0;
     for line in &mut lines {
         let (first, end) = (start + line.text.len() - line.text.trim_start().len(), start + line.text.len());

@@ -25,7 +25,7 @@ mod tree;
 mod yaml;
 
 pub use audit::{Audit, FACETS, GetAudit};
-pub use document::{Change, GetText, SaveText, Subject, Text, TextLine};
+pub use document::{Change, GetText, SaveText, Subject, Text, TextRow};
 pub use kinds::bare;
 pub use listing::{GetKinds, GetTable, Listed, Listing, SaveTable, Shelf};
 pub use page::{GetObject, ObjectPage};

@@ -4,7 +4,6 @@ use super::{Name, line_link};
 use crate::cluster::Span;
 use crate::query::Bundle;
 use crate::share::link::Link;
-use crate::share::secrets::{self, Kind};
 use crate::store::Cite;
 use crate::text;
 use crate::time::{SECOND, Time};
@@ -118,24 +117,16 @@ impl Cell {
         (number, &self.text)
     }
 
-    /// Fit to leave the engine: inert, bounded and without credentials.
+    /// Fit to leave the engine: inert and bounded.
     pub fn shown(&self) -> Cell {
         let shown = |text: &str, limit| {
-            let text = without_secrets(&text::shorten(text, 4 * limit));
+            let text = text::shorten(text, 4 * limit);
             let tidy =
                 |line| if self.form == Form::Lines { text::inert(line).into_owned() } else { text::one_line(line) };
             text::shorten(&text.trim_end().lines().map(tidy).collect::<Vec<_>>().join("\n"), limit)
         };
         Cell { text: shown(&self.text, LONGEST_CELL), note: shown(&self.note, 300), link: self.link.clone(), ..*self }
     }
-}
-
-fn without_secrets(text: &str) -> String {
-    let mut masked = text.to_owned();
-    for secret in secrets::find(text).into_iter().rev().filter(|secret| secret.kind != Kind::Opaque) {
-        masked.replace_range(secret.range, &secret.kind.removal());
-    }
-    masked
 }
 
 impl Row {

@@ -4,7 +4,7 @@ use crate::diagnose::Role;
 use crate::query::compare::{Change, Row, Section, Side, Topic};
 use crate::share::link::Link;
 use crate::text::{inert, thousands};
-use crate::ui::widgets::{self, role_badge, secret::masked};
+use crate::ui::widgets::{self, role_badge};
 use yew::prelude::*;
 
 /// How many rows a topic shows among the others.
@@ -65,9 +65,9 @@ fn row(row: &Row, topic: Topic, link: &Link) -> Html {
             <td class="wide">
                 { for role.map(|role| html! { <>{ role_badge(role) }{ " " }</> }) }
                 if let Some(id) = &row.finding {
-                    <a href={link.to_finding(id).to_string()}>{ masked(&row.text) }</a>
+                    <a href={link.to_finding(id).to_string()}>{ &row.text }</a>
                 } else {
-                    <span class={classes!((topic == Topic::Patterns).then_some("pattern"))}>{ masked(&row.text) }</span>
+                    <span class={classes!((topic == Topic::Patterns).then_some("pattern"))}>{ &row.text }</span>
                 }
                 if !row.source.is_empty() { <small>{ &row.source }</small> }
             </td>

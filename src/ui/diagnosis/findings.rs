@@ -7,7 +7,7 @@ use crate::ui::engine::use_engine;
 use crate::ui::format;
 use crate::ui::memory::use_remembered;
 use crate::ui::nav::use_nav;
-use crate::ui::widgets::{node_chip, role_badge, secret::masked, sparkline};
+use crate::ui::widgets::{node_chip, role_badge, sparkline};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -61,7 +61,7 @@ fn Group(props: &GroupProps) -> Html {
                         <span>
                             <span class="title">{ &row.title }</span>
                             if row.role == Role::Noise {
-                                <span class="muted">{ " · " }{ masked(&row.first_reason) }</span>
+                                <span class="muted">{ " · " }{ &row.first_reason }</span>
                             }
                         </span>
                     </span>

@@ -5,14 +5,14 @@ use crate::diagnose::Gap;
 use crate::query::overview::{Answer, Question, Topic};
 use crate::ui::engine::use_engine;
 use crate::ui::nav::use_nav;
-use crate::ui::widgets::{self, secret::masked};
+use crate::ui::widgets;
 use yew::prelude::*;
 
 #[component]
 pub fn Questions() -> Html {
     let (engine, nav) = (use_engine(), use_nav());
     let overview = &engine.overview;
-    let answer = |answer: &Answer| html! { <>{ answer.spot.as_ref().map_or_else(|| masked(&answer.text), |spot| html! { <a href={beside(&nav, spot).to_string()}>{ masked(&answer.text) }</a> }) }{ " " }</> };
+    let answer = |answer: &Answer| html! { <>{ answer.spot.as_ref().map_or_else(|| html! { &answer.text }, |spot| html! { <a href={beside(&nav, spot).to_string()}>{ &answer.text }</a> }) }{ " " }</> };
     let gap = |gap: &Gap| html! { <li title={crate::text::one_line(&gap.path)}>{ &gap.message }{ for gap.command.iter().map(|command| html! { <code class="command">{ command }</code> }) }</li> };
     let question = |question: &Question| {
         let panel = |panel| nav.to_view("nodes").with("panel", panel);

@@ -8,7 +8,6 @@ use crate::text::{count, thousands};
 use crate::time::duration;
 use crate::ui::engine::use_engine;
 use crate::ui::nav::use_nav;
-use crate::ui::widgets::secret::masked;
 use crate::ui::{format, widgets};
 use yew::prelude::*;
 
@@ -26,8 +25,8 @@ pub fn Verdict() -> Html {
                 <span class={classes!("badge", "state", verdict.state.name())}>{ &verdict.label }</span>
                 <span class="muted facts">{ facts(&overview.bundle, overview.nodes.len()) }</span>
             </div>
-            <h2>{ masked(&verdict.summary) }</h2>
-            <p class="muted">{ masked(&verdict.detail) }</p>
+            <h2>{ &verdict.summary }</h2>
+            <p class="muted">{ &verdict.detail }</p>
             { story }
         </section>
     }

@@ -2,7 +2,7 @@
 
 use crate::cluster::Span;
 use crate::query::Spot;
-use crate::query::line::{GetBytes, GetLine};
+use crate::query::line::{CopyLines, GetLine};
 use crate::query::mentions::Mention;
 use crate::time::SECOND;
 use crate::ui::engine::{use_engine, use_query};
@@ -10,7 +10,7 @@ use crate::ui::logs::toggling_term;
 use crate::ui::nav::use_nav;
 use crate::ui::report::draft_link;
 use crate::ui::share::CopyLink;
-use crate::ui::widgets::{self, button_link, dom, line, secret::masked};
+use crate::ui::widgets::{self, button_link, dom, line};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -26,12 +26,12 @@ pub fn LineCard(Props { spot, last }: &Props) -> Html {
     let reply = use_query(GetLine(spot.clone()));
     let Some(Some(detail)) = reply.as_deref() else { return html! {} };
     let (shown, wanted) =
-        (&detail.line, GetBytes { path: spot.path.clone(), lines: spot.line..last.saturating_add(1) });
+        (&detail.line, CopyLines { path: spot.path.clone(), lines: spot.line..last.saturating_add(1) });
     let is_copied = copied.as_ref() == Some(&wanted);
     let copy = move |_| {
         let (copied, wanted) = (copied.setter(), wanted.clone());
-        engine.ask(wanted.clone(), move |part| {
-            dom::copy(crate::text::decode(&part.bytes).trim_end_matches(['\r', '\n']));
+        engine.ask(wanted.clone(), move |text| {
+            dom::copy(&text);
             copied.set(Some(wanted));
         });
     };
@@ -39,7 +39,6 @@ pub fn LineCard(Props { spot, last }: &Props) -> Html {
     let logs = if nav.view() == "logs" { nav.without("mode") } else { nav.to_view("logs") };
     let mut mentions: Vec<(&str, &Mention)> =
         shown.mentions.iter().filter_map(|(place, mention)| Some((shown.text.get(place.clone())?, mention))).collect();
-    mentions.retain(|(text, _)| !shown.secrets.iter().any(|secret| shown.text[secret.range.clone()].contains(text)));
     mentions.sort_by_key(|(text, _)| *text);
     mentions.dedup();
     let mention = |(text, mention): (&str, &Mention)| {
@@ -64,7 +63,7 @@ pub fn LineCard(Props { spot, last }: &Props) -> Html {
                     { button_link(&nav.to_view("logs").during(Some(Span { from: time - 10 * SECOND, to: time })).at(time), "The 10 s before") }
                 }
                 { button_link(&nav.pinning(spot, (!is_pinned).then_some("")), if is_pinned { "Unpin" } else { "Pin" }) }
-                <button onclick={copy} title="Copy it as it was written">{ if is_copied { "Copied" } else { "Copy" } }</button>
+                <button onclick={copy} title="Secrets are left out">{ if is_copied { "Copied" } else { "Copy" } }</button>
                 <CopyLink />
                 if let Some(shape) = &detail.shape {
                     { button_link(&nav.to_view("logs").with("q", shape).with("file", &spot.path).with("line", spot.line), "All like it") }
@@ -73,7 +72,7 @@ pub fn LineCard(Props { spot, last }: &Props) -> Html {
                 }
             </div>
             <ul class="plain">{ for mentions.into_iter().map(mention) }</ul>
-            { for detail.pretty.iter().map(|pretty| html! { <pre>{ masked(pretty) }</pre> }) }
+            { for detail.pretty.iter().map(|pretty| html! { <pre>{ pretty }</pre> }) }
         </div>
     }
 }

@@ -4,7 +4,7 @@ use super::card::LineCard;
 use super::tree::shorten_ids;
 use crate::query::Spot;
 use crate::query::files::{GetLines, Line};
-use crate::query::line::{FindInFile, GetBytes};
+use crate::query::line::{FindInFile, GetOriginal};
 use crate::query::logs::Needle;
 use crate::scan::Content;
 use crate::text::{count, inert, size};
@@ -116,7 +116,7 @@ pub fn Viewer(props: &Props) -> Html {
                 <span class="muted" role="status">{ if notice.is_empty() { format!("{} · {}", count(file.total, "line"), size(file.bytes)) } else { notice.to_string() } }</span>
                 <span {onkeydown}>{ filter_box("Find in file", nav.text("find"), nav.setter("find")) }</span>
                 { toggle(&nav, "nowrap", "No wrap") }
-                if file.bytes > 0 { <button onclick={move |_| save(engine.clone(), saved.clone())}>{ "Save" }</button> }
+                if file.bytes > 0 { <button title="The original file, with any secrets that it holds" onclick={move |_| save(engine.clone(), saved.clone())}>{ "Save" }</button> }
             </div>
             if file.content == Content::Binary {
                 { widgets::empty(format!("This is {}, which cannot be shown.", file.looks_like)) }
@@ -140,11 +140,11 @@ pub fn Viewer(props: &Props) -> Html {
 
 fn save(engine: Engine, path: String) {
     yew::platform::spawn_local(async move {
-        let (mut parts, mut lines) = (Vec::new(), 1..u32::MAX);
-        while !lines.is_empty() {
-            let Some(part) = engine.complete(GetBytes { path: path.clone(), lines }).await else { return };
-            parts.push(Uint8Array::from(&part.bytes[..]));
-            lines = part.rest;
+        let (mut parts, mut next_line) = (Vec::new(), Some(1));
+        while let Some(from_line) = next_line {
+            let Some(part) = engine.complete(GetOriginal { path: path.clone(), from_line }).await else { return };
+            parts.push(Uint8Array::from(part.bytes.reveal()));
+            next_line = part.next_line;
         }
         dom::save(path.rsplit('/').next().unwrap_or_default().trim_end_matches(".gz"), &parts);
     });

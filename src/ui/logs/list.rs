@@ -162,7 +162,7 @@ pub fn Save(Props { filter }: &Props) -> Html {
                 let rows = log.after(&page.anchor);
                 let Some(last) = rows.last() else { break };
                 (page.anchor, saved) = (Anchor::Row(last.place), saved + rows.len());
-                let mut text: String = rows.iter().map(LogRow::as_grep).map(|line| line + "\n").collect();
+                let mut text: String = rows.iter().map(|row| row.grep_prefix() + &row.line.text + "\n").collect();
                 text.extend(
                     (saved >= MOST_SAVED)
                         .then(|| format!("Only the first {saved} lines were saved. Narrow the search for the rest.\n")),

@@ -129,7 +129,7 @@ fn Column(props: &ColumnProps) -> Html {
             "{} · {}\n{}",
             line::time_title(&row.line).unwrap_or_default(),
             row.line.program,
-            crate::share::secrets::remove(row.line.message())
+            row.line.message()
         );
         html! {
             <div class={line::classes_of(&row.line, row.place.time() == Some(props.moment))} title={tip}>

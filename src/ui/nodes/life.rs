@@ -110,7 +110,7 @@ fn attempt(AttemptView { row, message, last_lines }: &AttemptView, link: &Link, 
     let shown = |path: &String, own: &Line| {
         let opened = beneath(link, &Spot { path: path.clone(), line: own.number });
         html! {
-            <div class={line::classes_of(own, false)} title={format!("{}\n{}", line::time_title(own).unwrap_or_default(), crate::share::secrets::remove(own.message()))}>
+            <div class={line::classes_of(own, false)} title={format!("{}\n{}", line::time_title(own).unwrap_or_default(), own.message())}>
                 <a class="time" href={own.time.map_or(opened.clone(), |time| opened.at(time)).to_string()}>
                     { own.time.map_or(own.number.to_string(), format::clock) }{ own.written.map(|_| "*") }
                 </a>

@@ -10,7 +10,6 @@ use crate::ui::engine::use_engine;
 use crate::ui::format;
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::lanes::Lanes;
-use crate::ui::widgets::secret::masked;
 use yew::prelude::*;
 
 pub fn view_of(link: &Link) -> View {
@@ -58,8 +57,8 @@ pub fn claim(claim: &Claim, link: &Link, whole: Option<Span>) -> Html {
         Tone::Plain | Tone::Hue(_) => "",
     };
     let text = match target.filter(|_| !claim.text.is_empty()) {
-        Some(target) => html! { <a class="said" href={target.to_string()}>{ masked(&claim.text) }</a> },
-        None => html! { <span class="said">{ masked(&claim.text) }</span> },
+        Some(target) => html! { <a class="said" href={target.to_string()}>{ &claim.text }</a> },
+        None => html! { <span class="said">{ &claim.text }</span> },
     };
     html! { <span class={classes!("claim", tone)}>{ text }{ time }</span> }
 }

@@ -10,28 +10,25 @@ pub use own_rules::OwnRules;
 
 use super::engine::use_answer;
 use super::hosting;
-use super::memory::use_remembered;
 use super::nav::use_nav;
 use super::session::use_session;
 use super::share::CopyButton;
 use super::widgets::{self, dom, toggle};
+use crate::gate::removal_marks;
 use crate::query::export::GetReport;
-use crate::share::redact::split_at_removals;
 use crate::text::count;
 use js_sys::Uint8Array;
 use yew::prelude::*;
 
 #[component]
 pub fn Screen() -> Html {
-    // No link may turn the removal off for its reader.
-    let (session, nav, keeps_secrets) = (use_session(), use_nav(), use_remembered("keeps secrets", false));
+    let (session, nav) = (use_session(), use_nav());
     let page = hosting::page();
     let is_hosted = hosting::join(&page, &page).is_some();
     // The path of a page on disk would give away the user's name, and lead the reader nowhere.
     let page = if is_hosted { &page } else { "gatherscope.html" };
     let query = GetReport {
         pins: nav.pins().into_iter().map(|pin| (pin.spot, pin.note)).collect(),
-        keeps_secrets: *keeps_secrets,
         uses_stand_ins: nav.get("standins").is_some(),
         link: nav
             .get("nolinks")
@@ -43,7 +40,7 @@ pub fn Screen() -> Html {
     let parts: Vec<(&str, bool)> = text.iter().flat_map(|text| split_at_removals(text)).collect();
     let removed = parts.iter().filter(|(_, is_removal)| *is_removal).count();
     let part = |&(text, is_removal): &(&str, bool)| html! { if is_removal { <mark>{ text }</mark> } else { { with_dim_urls(text) } } };
-    let (checked, saved) = (*keeps_secrets, text.clone().unwrap_or_default());
+    let saved = text.clone().unwrap_or_default();
     html! {
         <div class="report">
             <section class="card report-options" aria-label="Options">
@@ -61,17 +58,23 @@ pub fn Screen() -> Html {
                 <small>{ "Each host name, domain and address becomes a stand-in, such as address-1. Links would give them away, and are left out." }</small>
                 { toggle(&nav, "nolinks", "Leave links out") }
                 <small>{ if is_hosted { "Links lead to each finding and line." } else { "This page has no web address, so a reader pastes a link into their own start page." } }</small>
-                <label class="toggle"><input type="checkbox" {checked} onchange={move |_| keeps_secrets.set(!checked)} />{ "Keep secrets" }</label>
-                if checked {
-                    <small class="bad-text">{ "Secrets are NOT removed. Do not post this in public." }</small>
-                } else {
-                    <small>{ format!("{} A secret with no label and no known shape is missed, so read the preview.", if removed == 0 { "None was recognised.".to_owned() } else { format!("{} removed and marked.", count(removed, "secret")) }) }</small>
-                }
+                <small>{ format!("{} A secret with no label and no known shape is missed, so read the preview.", if removed == 0 { "None was recognised.".to_owned() } else { format!("{} removed and marked.", count(removed, "secret")) }) }</small>
                 <p>{ widgets::link(&nav.to_tab("logs").with("mode", "pins"), count(query.pins.len(), "pinned line")) }</p>
             </section>
             <pre class="preview" tabindex="0" role="region" aria-label="Preview" aria-busy={text.is_none().to_string()}>{ for parts.iter().map(part) }</pre>
         </div>
     }
+}
+
+/// The text in pieces, each with whether it is the mark of a removed secret.
+fn split_at_removals(text: &str) -> Vec<(&str, bool)> {
+    let (mut parts, mut done) = (Vec::new(), 0);
+    for mark in removal_marks(text) {
+        parts.extend([(&text[done..mark.start], false), (&text[mark.clone()], true)]);
+        done = mark.end;
+    }
+    parts.push((&text[done..], false));
+    parts
 }
 
 /// Long URLs would drown the words that the user is here to check.

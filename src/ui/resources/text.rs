@@ -2,12 +2,12 @@
 
 use super::reading;
 use crate::query::logs::Needle;
-use crate::query::resources::{Change, GetText, SaveText, Subject, TextLine};
+use crate::query::resources::{Change, GetText, SaveText, Subject, TextRow};
 use crate::text::thousands;
 use crate::ui::engine::{use_engine, use_query};
 use crate::ui::nav::use_nav;
 use crate::ui::widgets::dom::use_keys;
-use crate::ui::widgets::{self, filter_box};
+use crate::ui::widgets::{self, filter_box, secret::Secret};
 use std::ops::Range;
 use web_sys::Element;
 use yew::prelude::*;
@@ -22,7 +22,7 @@ pub struct Props {
 
 #[component]
 pub fn Reader(props: &Props) -> Html {
-    let (engine, nav, view, revealed) = (use_engine(), use_nav(), use_node_ref(), use_state(Vec::<usize>::new));
+    let (engine, nav, view) = (use_engine(), use_nav(), use_node_ref());
     let (find, toggled) = (nav.text("find"), nav.all("fold").filter_map(|row| row.parse().ok()).collect());
     let reply =
         use_query(GetText { subject: props.subject.clone(), find: find.clone(), current: nav.number("row"), toggled });
@@ -36,7 +36,7 @@ pub fn Reader(props: &Props) -> Html {
             row.into_iter().for_each(|row| nav.replace(nav.with("row", row)));
         })
     };
-    let rows = text.iter().flat_map(|text| &text.lines).map(|(row, ..)| *row);
+    let rows = text.iter().flat_map(|text| &text.lines).map(|line| line.row);
     let (above, below) =
         (rows.clone().rfind(|row| Some(*row) < current), rows.clone().find(|row| Some(*row) > current));
     use_keys({
@@ -52,9 +52,8 @@ pub fn Reader(props: &Props) -> Html {
     });
     let Some(text) = text else { return reading(reply.as_deref().and_then(|reply| reply.as_ref().err())) };
     let needle = Needle::typed(&find);
-    let line = |(row, is_folded, line): &(usize, bool, TextLine)| {
-        let (row, shown) = (*row, revealed.clone());
-        let reveal = Callback::from(move |_| shown.set(shown.iter().copied().chain([row]).collect()));
+    let line = |line: &TextRow| {
+        let TextRow { row, is_folded, .. } = *line;
         let hits = needle.as_ref().map(|needle| needle.places(&line.text)).unwrap_or_default();
         let change = ["", "", "added", "removed", "heading"][line.change as usize];
         let (own, own_link) = (nav.clone(), nav.toggling("fold", &row.to_string()).with("row", row));
@@ -67,8 +66,8 @@ pub fn Reader(props: &Props) -> Html {
                     <span class="fold">{ line.change.sign().trim_start_matches("=== ") }</span>
                 }
                 <span class="text">
-                    { painted(line, &hits, (!revealed.contains(&row)).then_some(&reveal)) }
-                    if *is_folded { <small>{ format!(" … {}", crate::text::count(line.folds, "line")) }</small> }
+                    { painted(line, &hits) }
+                    if is_folded { <small>{ format!(" … {}", crate::text::count(line.folds, "line")) }</small> }
                 </span>
             </div>
         }
@@ -123,10 +122,9 @@ fn show_marked(view: &NodeRef) -> Option<()> {
     Some(())
 }
 
-/// The line cut wherever its key, a match or a secret starts or ends. With `reveal`, a button stands for each secret.
-fn painted(line: &TextLine, hits: &[Range<usize>], reveal: Option<&Callback<MouseEvent>>) -> Html {
-    let secrets = if reveal.is_some() { &line.secrets[..] } else { &[] };
-    let ranges = hits.iter().chain([&line.key]).chain(secrets.iter().map(|secret| &secret.range));
+/// The line cut wherever its key, a match or a secret starts or ends.
+fn painted(line: &TextRow, hits: &[Range<usize>]) -> Html {
+    let ranges = hits.iter().chain([&line.key]).chain(line.masks.iter().map(|mask| &mask.range));
     let ends = ranges.flat_map(|range| [range.start, range.end]).chain([0, line.key.end + 1, line.text.len()]);
     let cuts: std::collections::BTreeSet<usize> = ends.map(|at| line.text.floor_char_boundary(at)).collect();
     let value = line.text.get(line.key.end + 2..).filter(|_| !line.key.is_empty() && line.change != Change::Heading);
@@ -134,10 +132,8 @@ fn painted(line: &TextLine, hits: &[Range<usize>], reveal: Option<&Callback<Mous
         value.is_some_and(|value| matches!(value, "true" | "false" | "null") || value.parse::<i64>().is_ok());
     let piece = |(&start, &end): (&usize, &usize)| {
         let text = &line.text[start..end];
-        match secrets.iter().find(|secret| secret.range.contains(&start)) {
-            Some(secret) if secret.range.start == start => {
-                html! { <button class="secret" onclick={reveal.cloned()}>{ format!("Show {}", secret.kind.name()) }</button> }
-            }
+        match line.masks.iter().find(|mask| mask.range.contains(&start)) {
+            Some(mask) if mask.range.start == start => html! { <Secret mask={mask.clone()} /> },
             Some(_) => html! {},
             None if hits.iter().any(|hit| hit.contains(&start)) => html! { <mark>{ text }</mark> },
             None if line.key.contains(&start) => html! { <span class="key">{ text }</span> },

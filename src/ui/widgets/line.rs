@@ -1,6 +1,6 @@
 //! One line of a log, as every screen draws it.
 
-use super::secret::Mask;
+use super::secret::Secret;
 use crate::query::files::Line;
 use crate::query::logs::{Key, term};
 use crate::query::mentions::Mention;
@@ -16,11 +16,10 @@ pub fn classes_of(line: &Line, is_marked: bool) -> Classes {
 /// A line's text from the byte `start` on, with the `hits` marked and a link on each thing that it names.
 pub fn text_of(line: &Line, start: usize, hits: &[Range<usize>], link: &Link) -> Html {
     let (mut parts, mut done) = (Vec::new(), start);
-    for secret in line.secrets.iter().filter(|secret| secret.range.end > start) {
-        let hidden = secret.range.start.max(start)..secret.range.end;
-        parts.push(plain_part(line, done..hidden.start, hits, link));
-        parts.push(html! { <Mask kind={secret.kind} text={line.text[hidden].to_owned()} /> });
-        done = secret.range.end;
+    for mask in line.masks.iter().filter(|mask| mask.range.end > start) {
+        parts.push(plain_part(line, done..mask.range.start.max(start), hits, link));
+        parts.push(html! { <Secret mask={mask.clone()} /> });
+        done = mask.range.end;
     }
     html! { <span class="text">{ for parts }{ plain_part(line, done..line.text.len(), hits, link) }</span> }
 }

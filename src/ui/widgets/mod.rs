@@ -31,16 +31,8 @@ pub fn empty(text: impl ToString) -> Html {
 
 /// Text from a rule, in which backticks mark commands.
 pub fn with_code(text: &str) -> Html {
-    text.split('`')
-        .enumerate()
-        .map(|(index, part)| {
-            if index % 2 == 1 {
-                html! { <code>{ secret::masked(part) }</code> }
-            } else {
-                secret::masked(part)
-            }
-        })
-        .collect()
+    let part = |(index, part): (usize, &str)| html! { if index % 2 == 1 { <code>{ part }</code> } else { { part } } };
+    text.split('`').enumerate().map(part).collect()
 }
 
 /// One node by name, or how many there are.

@@ -1,42 +1,26 @@
-//! Credentials stay masked until they are clicked, so that a screenshot or a shared screen does not show them.
+//! A secret that the gate removed from a line. A click shows it, so that a screenshot or a shared screen does not.
 
-use crate::share::secrets::{self, Kind, Secret};
+use crate::gate::Mask;
+use crate::text;
 use yew::prelude::*;
-
-/// Any text from the bundle, with its credentials masked. A `Line` knows its own: see `line::text_of`.
-pub fn masked(text: &str) -> Html {
-    masked_at(text, &secrets::find(text))
-}
-
-pub fn masked_at(text: &str, found: &[Secret]) -> Html {
-    let (mut parts, mut done) = (Vec::new(), 0);
-    for Secret { range, kind } in found {
-        parts.push(
-            html! { <>{ &text[done..range.start] }<Mask kind={*kind} text={text[range.clone()].to_owned()} /></> },
-        );
-        done = range.end;
-    }
-    html! { <>{ for parts }{ &text[done..] }</> }
-}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub kind: Kind,
-    pub text: String,
+    pub mask: Mask,
 }
 
 #[component]
-pub fn Mask(Props { kind, text }: &Props) -> Html {
-    // Rows are reused as they scroll, so it is the text that is revealed, and not the place.
+pub fn Secret(Props { mask }: &Props) -> Html {
+    // Rows are reused as they scroll, so it is the value that is revealed, and not the place.
     let revealed = use_state(|| None);
-    if revealed.as_ref() == Some(text) {
-        return html! { <span class="revealed">{ text }</span> };
+    if revealed.as_ref() == Some(&mask.value) {
+        return html! { <span class="revealed">{ text::display(mask.value.reveal()) }</span> };
     }
-    let text = text.clone();
+    let value = mask.value.clone();
     let onclick = move |event: MouseEvent| {
         event.prevent_default();
         event.stop_propagation();
-        revealed.set(Some(text.clone()));
+        revealed.set(Some(value.clone()));
     };
-    html! { <button class="secret" title="Click to show it" {onclick}>{ kind.name() }{ " hidden" }</button> }
+    html! { <button class="secret" title="Click to show it" {onclick}>{ mask.kind.name() }{ " hidden" }</button> }
 }

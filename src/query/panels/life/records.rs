@@ -272,7 +272,6 @@ impl Subject {
 fn words_of(message: &[u8]) -> String {
     let whole = text::one_line(&text::display(message));
     let said = Some(gist(message)).filter(|gist| gist.contains(": ") && !whole.contains("PLEG")).unwrap_or(whole);
-    let said = crate::share::secrets::remove(&said);
     let words = said.split_inclusive(|letter: char| !letter.is_ascii_hexdigit()).map(|word| {
         let digits = word.bytes().take_while(u8::is_ascii_hexdigit).count();
         if digits >= 32 { format!("{}{}", &word[..ID_LENGTH], &word[digits..]) } else { word.to_owned() }

@@ -212,7 +212,7 @@ fn row(bundle: &Bundle, candidate: &Candidate, shown: &[NodeId], rest: &[NodeId]
         aspect: candidate.aspect,
         remark: remark(bundle, candidate),
         source: one_line(&candidate.source),
-        subject: Claim::new(crate::share::secrets::remove(candidate.subject)).opening(candidate.opens.clone()),
+        subject: Claim::new(candidate.subject).opening(candidate.opens.clone()),
         cells: shown.iter().map(cell).chain(others).collect(),
     }
 }

@@ -21,6 +21,7 @@ mod values;
 
 pub use logins::is_login;
 pub use pem::{last_lines, public_blocks};
+pub use values::is_value;
 
 use super::Secret;
 use regex::bytes::{Regex, RegexBuilder};
@@ -38,6 +39,12 @@ pub fn find(text: &[u8], found: &mut Vec<Secret>) {
 /// Whether the next line may hold the secret that this one names.
 pub fn announces_value(line: &[u8]) -> bool {
     regex!(r"(?i)pass|pw|secret|token|key|cred|auth|bearer|\\\s*$").is_match(line) || pem::is_full_line(line)
+}
+
+/// The lines on which an escape may hide a secret from [`find`].
+pub fn lines_with_escaped_name(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let name = regex!(r#"(?i)(?:pass|pwd|secret|token|key|cred|auth|cookie)\w*(?:\\+["']|%2[27]|%3[ad])|%40|PRIVATE"#);
+    lines_with(name, text)
 }
 
 fn compile(source: &str) -> Regex {

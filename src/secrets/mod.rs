@@ -1,9 +1,12 @@
 //! Finds credentials in text, whether it is plain, escaped, percent-encoded or base64.
 
 mod encodings;
+mod harvest;
 mod patterns;
 #[cfg(test)]
 mod tests;
+
+pub use harvest::values;
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -61,7 +64,8 @@ pub fn find(text: &str) -> Vec<Secret> {
     merge(found)
 }
 
-fn merge(mut found: Vec<Secret>) -> Vec<Secret> {
+/// Puts finds in order, and joins those that touch.
+pub fn merge(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| (secret.range.start, secret.kind));
     let mut merged: Vec<Secret> = Vec::new();
     for Secret { range, kind } in found {
@@ -71,15 +75,6 @@ fn merge(mut found: Vec<Secret>) -> Vec<Secret> {
         }
     }
     merged
-}
-
-/// The text without the secrets that are known for what they are, for a title or a tooltip, where nothing can be clicked.
-pub fn remove(text: &str) -> String {
-    let mut kept = text.to_owned();
-    for Secret { range, kind } in find(text).into_iter().rev().filter(|secret| secret.kind != Kind::Opaque) {
-        kept.replace_range(range, &kind.removal());
-    }
-    kept
 }
 
 /// The secrets in one displayed line, with a value whose name stands on the line before, as in a container's environment.

@@ -1,0 +1,113 @@
+//! Collects the values of a block's secrets while a bundle loads, so that the gate knows them all before it shows any text.
+
+use super::{Kind, Secret, encodings, patterns};
+use crate::text;
+use memchr::memmem;
+use std::collections::BTreeMap;
+
+/// A message may be escaped by each program that passes it on.
+const MOST_ESCAPES: u32 = 3;
+
+/// Each value as it is written, and as it reads without its escapes or its base64.
+pub fn values(block: &[u8]) -> Vec<(String, Kind)> {
+    let mut values = BTreeMap::new();
+    let mut add = |value: &[u8], kind: Kind| _ = values.entry(text::decode(value).into_owned()).or_insert(kind);
+    in_layer(block, MOST_ESCAPES, &mut add);
+    in_secret_objects(block, &mut add);
+    values.into_iter().collect()
+}
+
+fn in_layer(text: &[u8], escapes: u32, add: &mut dyn FnMut(&[u8], Kind)) {
+    let mut found = Vec::new();
+    patterns::find(text, &mut found);
+    for Secret { range, kind } in found.into_iter().filter(|secret| secret.kind != Kind::Opaque) {
+        let value = &text[range];
+        add(value, kind);
+        // A Secret's value, or a registry's `user:password`.
+        let decoded =
+            encodings::decode_base64(value).filter(|plain| plain.trim_ascii().iter().all(u8::is_ascii_graphic));
+        if let Some(plain) = decoded {
+            let start =
+                if patterns::is_login(&plain) { memchr::memchr(b':', &plain).map_or(0, |at| at + 1) } else { 0 };
+            add(plain[start..].trim_ascii(), kind);
+        }
+    }
+    // Unescaping is slow, and most escaped lines have nothing to do with secrets.
+    for lines in encodings::escaped_lines(text).take_while(|_| escapes > 0) {
+        for line in patterns::lines_with_escaped_name(&text[lines.clone()]) {
+            in_layer(&encodings::unescape(&text[lines.clone()][line]).0, escapes - 1, add);
+        }
+    }
+}
+
+/// Any value of a Secret is secret, whatever its key. This reads indented YAML and JSON, which `oc` writes.
+fn in_secret_objects(block: &[u8], add: &mut dyn FnMut(&[u8], Kind)) {
+    if memmem::find(block, b"kind: Secret").or_else(|| memmem::find(block, b"\"kind\": \"Secret\"")).is_none() {
+        return;
+    }
+    let fields: Vec<Field> = text::lines(block).map(Field::of).collect();
+    for (at, kind) in fields.iter().enumerate().filter(|(_, field)| field.key == b"kind" && field.value == b"Secret") {
+        let is_inside = |field: &Field| field.indent >= kind.indent && !field.starts_object(kind.indent);
+        let start = fields[..=at].iter().rposition(|field| !is_inside(field)).unwrap_or(0);
+        let length = 1 + fields[start + 1..].iter().take_while(|field| is_inside(field)).count();
+        let mut is_data = false;
+        for field in &fields[start..start + length] {
+            if field.indent <= kind.indent {
+                is_data = matches!(field.key, b"data" | b"stringData");
+            } else if is_data && patterns::is_value(field.value) {
+                add(field.value, Kind::Opaque);
+            }
+        }
+    }
+}
+
+struct Field<'a> {
+    /// Of the key, after any dash.
+    indent: usize,
+    is_dashed: bool,
+    key: &'a [u8],
+    value: &'a [u8],
+}
+
+impl Field<'_> {
+    fn of(line: &[u8]) -> Field<'_> {
+        let indent = line.iter().take_while(|byte| b" -".contains(byte)).count();
+        let (key, value) = line[indent..].split_at(memchr::memchr(b':', &line[indent..]).unwrap_or(0));
+        fn bare(mut text: &[u8]) -> &[u8] {
+            while let [b':' | b' ' | b'"' | b'\'', rest @ ..] | [rest @ .., b',' | b' ' | b'"' | b'\''] = text {
+                text = rest;
+            }
+            text
+        }
+        Field { indent, is_dashed: line[..indent].contains(&b'-'), key: bare(key), value: bare(value) }
+    }
+
+    /// The dash of a list's item, or the marker of a document.
+    fn starts_object(&self, indent: usize) -> bool {
+        self.is_dashed && (self.indent == indent || self.key.is_empty() && self.value.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn values(text: &str) -> Vec<String> {
+        super::values(text.as_bytes()).into_iter().map(|(value, _)| value).collect()
+    }
+
+    #[test]
+    fn values_are_known_in_each_of_their_spellings() {
+        assert_eq!(values(r#"err="{\"password\":\"Tr0ub4dor\"}""#), ["Tr0ub4dor"]);
+        assert_eq!(values("http://me:Tr0ub%404dor@proxy"), ["Tr0ub%404dor", "Tr0ub@4dor"]);
+        assert_eq!(values(r#"{"auth": "cm9ib3Q6VHIwdWI0ZG9y"}"#), ["Tr0ub4dor", "cm9ib3Q6VHIwdWI0ZG9y"]);
+    }
+
+    #[test]
+    fn every_value_of_a_secret_counts_and_none_of_its_neighbours() {
+        let list = "items:\n- data:\n    motto: b3BlbjEyMw==\n  kind: Secret\n  metadata:\n    name: till\n\
+                    - data:\n    motto: public-text\n  kind: ConfigMap\n";
+        assert_eq!(values(list), ["b3BlbjEyMw=="]);
+        let json = "{\n  \"data\": {\n    \"motto\": \"b3BlbjEyMw==\"\n  },\n  \"kind\": \"Secret\"\n}\n";
+        assert_eq!(values(json).last().unwrap(), "b3BlbjEyMw==");
+        assert_eq!(values("kind: Secret\nstringData:\n  a: open123\n---\ndata:\n  b: public-text\n"), ["open123"]);
+    }
+}
