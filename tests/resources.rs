@@ -150,7 +150,7 @@ fn secrets_are_left_out_of_what_is_saved() {
             && secret.contains("name: till-tls"),
         "{secret}"
     );
-    assert!(saved(&bundle, Subject::Yaml(Name::of("Deployment", "shop", "till"))).contains("value: REDACTED\n"));
+    assert!(saved(&bundle, Subject::Yaml(Name::of("Deployment", "shop", "till"))).contains("value: [password removed]\n"));
 }
 
 #[test]

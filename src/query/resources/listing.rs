@@ -186,7 +186,7 @@ impl Query for SaveTable {
             SaveTable::Listing(query) => GetTable { count: usize::MAX, ..query }.answer(bundle)?.table,
             SaveTable::Audit(query) => GetAudit { count: MOST_SAVED_REQUESTS, ..query }.answer(bundle)?.requests,
         };
-        Ok((table.csv(), table.total - table.rows.len()))
+        Ok((table.csv(&bundle.gate), table.total - table.rows.len()))
     }
 
     fn is_partial(reply: &Self::Reply) -> bool {

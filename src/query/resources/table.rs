@@ -2,6 +2,7 @@
 
 use super::{Name, line_link};
 use crate::cluster::Span;
+use crate::gate::Gate;
 use crate::query::Bundle;
 use crate::share::link::Link;
 use crate::store::Cite;
@@ -174,8 +175,8 @@ impl Table {
         self.showing(&self.rows.iter().collect::<Vec<_>>(), count)
     }
 
-    /// A column of notes follows each column that has any.
-    pub fn csv(&self) -> String {
+    /// A column of notes follows each column that has any. Cells pass the gate first, since quoting would hide a secret's form.
+    pub fn csv(&self, gate: &Gate) -> String {
         let has_notes =
             |at: usize| self.rows.iter().any(|row| row.cells.get(at).is_some_and(|cell| !cell.note.is_empty()));
         let noted: Vec<bool> = (0..self.columns.len()).map(has_notes).collect();
@@ -186,7 +187,7 @@ impl Table {
                 for text in [&cell.text, &cell.note].into_iter().take(1 + usize::from(has_note)) {
                     // A spreadsheet would run a cell that starts like a formula.
                     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-                    csv.extend(["\"", guard, &text.replace('"', "\"\""), "\","]);
+                    csv.extend(["\"", guard, &gate.clean(text).replace('"', "\"\""), "\","]);
                 }
             }
             csv.pop();

@@ -63,7 +63,7 @@ pub fn LineCard(Props { spot, last }: &Props) -> Html {
                     { button_link(&nav.to_view("logs").during(Some(Span { from: time - 10 * SECOND, to: time })).at(time), "The 10 s before") }
                 }
                 { button_link(&nav.pinning(spot, (!is_pinned).then_some("")), if is_pinned { "Unpin" } else { "Pin" }) }
-                <button onclick={copy} title="Secrets are left out">{ if is_copied { "Copied" } else { "Copy" } }</button>
+                <button class={classes!("copy-lines", is_copied.then_some("copied"))} onclick={copy} title="Secrets are left out">{ if is_copied { "Copied" } else { "Copy" } }</button>
                 <CopyLink />
                 if let Some(shape) = &detail.shape {
                     { button_link(&nav.to_view("logs").with("q", shape).with("file", &spot.path).with("line", spot.line), "All like it") }
