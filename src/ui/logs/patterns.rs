@@ -33,7 +33,7 @@ pub fn Patterns(Props { filter }: &Props) -> Html {
             <tr>
                 <td class="number">{ thousands(row.count) }</td>
                 <td class="wide">
-                    <a class={classes!("shape", row.level.name())} href={nav.with("file", &row.example.path).with("line", row.example.line).to_string()}>{ widgets::secret::masked(&row.shape) }</a>
+                    <a class={classes!("shape", row.level.name())} href={nav.with("file", &row.example.path).with("line", row.example.line).to_string()}>{ &row.shape }</a>
                     <small>{ (row.level >= Level::Warning).then(|| format!("{} · ", row.level.name())) }{ list(&row.programs) }</small>
                 </td>
                 <td>{ node_chip(&row.nodes) }</td>
