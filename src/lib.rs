@@ -1,6 +1,7 @@
 //! Finds what broke first in an OpenShift must-gather or bootstrap log bundle.
 //!
-//! Data flows down this list, and each module imports only from those above it. `docs/architecture.md` is the map.
+//! Data flows down this list, and each module imports only from those above it. `docs/architecture.md` is the map,
+//! and `tests/module_order.rs` holds both to this order.
 
 pub mod bytes;
 pub mod text;
@@ -27,9 +28,19 @@ pub mod cluster;
 
 pub mod diagnose;
 
+pub mod baseline;
+
+pub mod bundle;
+
+pub mod search;
+
+pub mod compare;
+
 pub mod share;
 
 pub mod query;
+
+pub mod sample;
 
 #[cfg(target_arch = "wasm32")]
 pub mod worker;
@@ -39,5 +50,3 @@ pub mod ui;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
-
-pub mod sample;

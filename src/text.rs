@@ -4,28 +4,14 @@ use std::borrow::Cow;
 
 pub use crate::bytes::{after, find};
 
-/// Decodes UTF-8, and reads any other byte as Latin-1.
+/// Decodes UTF-8. Any other byte becomes the replacement character.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = std::str::from_utf8(bytes) {
-        return Cow::Borrowed(text);
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
-    }
-    Cow::Owned(text)
+    String::from_utf8_lossy(bytes)
 }
 
-/// Decodes a small file that may have been saved as UTF-16.
+/// Decodes a whole file: as its byte order mark says, or else as UTF-8.
 pub fn decode_file(bytes: &[u8]) -> String {
-    let units =
-        |rest: &[u8], read: fn([u8; 2]) -> u16| rest.as_chunks().0.iter().map(|pair| read(*pair)).collect::<Vec<_>>();
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => String::from_utf16_lossy(&units(rest, u16::from_le_bytes)),
-        [0xfe, 0xff, rest @ ..] => String::from_utf16_lossy(&units(rest, u16::from_be_bytes)),
-        _ => decode(bytes).into_owned(),
-    }
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// Copies `line` to `out` without terminal escape sequences and NULs.
@@ -157,7 +143,7 @@ mod tests {
 
     #[test]
     fn shown_text_holds_no_escapes_or_overrides() {
-        assert_eq!(display(b"\x1b[1;31mred\x1b[0m\0\0 caf\xe9\r"), "red café");
+        assert_eq!(display(b"\x1b[1;31mred\x1b[0m\0\0 caf\xe9\r"), "red caf\u{fffd}");
         assert_eq!(display("a\u{202e}b\x07c\x1b]0;title".as_bytes()), "a\u{fffd}b␇c]0;title");
     }
 

@@ -10,6 +10,7 @@ use gatherscope::query::timeline::GetTimeline;
 use gatherscope::query::{Bundle, Choices, Query, Spot, samples};
 use gatherscope::rules::{RuleChoice, RuleSet};
 use gatherscope::sample;
+use gatherscope::search::count_lines;
 use gatherscope::time::{SECOND, Time};
 use std::fmt::Write;
 use std::process::Command;

@@ -24,10 +24,9 @@ fn sample() -> Bundle {
     read(vec![Input::from_bytes(sample::NAME, sample::archive())])
 }
 
-fn real(name: &str) -> Option<Bundle> {
+fn real(name: &str) -> Bundle {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name);
-    let bytes = std::fs::read(path).inspect_err(|_| println!("skipped: ../shared/bundles/{name} is absent")).ok()?;
-    Some(read(vec![Input::from_bytes(name, bytes)]))
+    read(vec![Input::from_bytes(name, std::fs::read(path).unwrap())])
 }
 
 fn at(clock: &str) -> Time {
@@ -426,8 +425,9 @@ fn replies_stay_small_with_250_nodes_and_10_000_containers() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_real_failed_install_points_at_one_master() {
-    let Some(bundle) = real("log-bundle-4.2-upi.tar.gz") else { return };
+    let bundle = real("log-bundle-4.2-upi.tar.gz");
     let matrix = matrix(&bundle, GetOdd::default());
     let top: Vec<&str> = matrix.lines().take(6).collect();
     check(
@@ -450,8 +450,9 @@ fn the_real_failed_install_points_at_one_master() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_real_healthy_cluster_raises_no_alarm() {
-    let Some(bundle) = real("must-gather-4.8-vsphere.tar.xz") else { return };
+    let bundle = real("must-gather-4.8-vsphere.tar.xz");
     let shown = [
         "At the end it is held by master-2, since @09:43:38",
         "At the end it is held by worker-c547l, since @09:43:42",
@@ -471,8 +472,9 @@ fn the_real_healthy_cluster_raises_no_alarm() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_real_rollout_shows_its_revision_and_blames_no_node() {
-    let Some(bundle) = real("must-gather-4.18-gcp.tar.gz") else { return };
+    let bundle = real("must-gather-4.18-gcp.tar.gz");
     // The events stop at etcd's revision 12 on master-0, where the status says 13.
     check(
         &control_plane(&bundle),

@@ -5,18 +5,15 @@ mod support;
 
 use support::analysis::{Analysis, Upload};
 
-fn analyze(name: &str) -> Option<Analysis> {
+fn analyze(name: &str) -> Analysis {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name);
-    if !path.exists() {
-        println!("skipped: ../shared/bundles/{name} is absent");
-        return None;
-    }
-    Some(Upload::existing(path).analyze(&[]))
+    Upload::existing(path).analyze(&[])
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_failed_install_is_blocked_by_the_etcd_member_that_failed_last() {
-    let Some(analysis) = analyze("log-bundle-4.2-upi.tar.gz") else { return };
+    let analysis = analyze("log-bundle-4.2-upi.tar.gz");
     analysis.require_verdict(&["failing"]);
     let cause = analysis.first_cause(&["already been bootstrapped"]);
     analysis.require(cause.nodes == ["172.16.1.13"], "the member on 172.16.1.13");
@@ -32,8 +29,9 @@ fn the_failed_install_is_blocked_by_the_etcd_member_that_failed_last() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_healthy_must_gather_has_no_cause() {
-    let Some(analysis) = analyze("must-gather-4.8-vsphere.tar.xz") else { return };
+    let analysis = analyze("must-gather-4.8-vsphere.tar.xz");
     analysis.require_verdict(&["healthy"]);
     analysis.require_no_cause();
     let forbidden = analysis.findings.iter().filter(|finding| finding.rule == "access-forbidden");
@@ -41,13 +39,15 @@ fn the_healthy_must_gather_has_no_cause() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_must_gather_in_mid_rollout_is_progressing() {
-    let Some(analysis) = analyze("must-gather-4.18-gcp.tar.gz") else { return };
+    let analysis = analyze("must-gather-4.18-gcp.tar.gz");
     analysis.require_verdict(&["progressing"]);
     analysis.require_no_cause();
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn working_clusters_and_hosts_of_other_kinds_have_no_cause() {
     for name in [
         "kind-logs.zip",
@@ -55,21 +55,23 @@ fn working_clusters_and_hosts_of_other_kinds_have_no_cause() {
         "sosreport-rhcos-4.2.tar.xz",
         "logs/journal-rhel9-ten-formats.tar.xz",
     ] {
-        let Some(analysis) = analyze(name) else { return };
+        let analysis = analyze(name);
         analysis.require_no_cause();
     }
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn crash_loops_in_running_pods_degrade_the_support_bundle() {
-    let Some(analysis) = analyze("support-bundle.tar.gz") else { return };
+    let analysis = analyze("support-bundle.tar.gz");
     analysis.require_verdict(&["degraded"]);
     analysis.finding(&["cause"], "OOMKilled");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_installers_log_shows_an_api_that_never_came_up() {
-    let Some(analysis) = analyze("logs/openshift_install-4.3.log") else { return };
+    let analysis = analyze("logs/openshift_install-4.3.log");
     analysis.require_verdict(&["failing"]);
     analysis.first_cause(&["Kubernetes API"]);
 }

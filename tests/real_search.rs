@@ -2,9 +2,10 @@
 #![cfg(unix)]
 
 use gatherscope::archive::Input;
-use gatherscope::query::logs::{Filter, GetSummary, count_lines};
+use gatherscope::query::logs::{Filter, GetSummary};
 use gatherscope::query::{Bundle, Choices, Query};
 use gatherscope::rules::{RuleChoice, RuleSet};
+use gatherscope::search::count_lines;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
@@ -28,9 +29,7 @@ const SEARCHES: [(&str, bool, bool); 7] = [
 
 fn check(name: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name);
-    let (Ok(bytes), Ok(_)) = (std::fs::read(&path), Command::new("rg").arg("--version").output()) else {
-        return println!("skipped: ../shared/bundles/{name} or ripgrep is absent");
-    };
+    let bytes = std::fs::read(&path).unwrap();
     let folder = tempfile::tempdir().unwrap();
     assert!(Command::new("sh").args(["-ec", UNPACK]).arg(&path).current_dir(&folder).status().unwrap().success());
     let rules = Arc::new(RuleSet::new(&RuleChoice::default()));
@@ -39,7 +38,8 @@ fn check(name: &str) {
         let flags = [(!is_regex).then_some("--fixed-strings"), ignores_case.then_some("--ignore-case")];
         let mut ripgrep = Command::new("rg");
         ripgrep.args(["-uu", "--text", "--count", "--no-filename"]).args(flags.iter().flatten());
-        let counts = String::from_utf8(ripgrep.arg(text).arg(folder.path()).output().unwrap().stdout).unwrap();
+        let output = ripgrep.arg(text).arg(folder.path()).output().expect("this test needs ripgrep");
+        let counts = String::from_utf8(output.stdout).unwrap();
         let expected: u64 = counts.lines().map(|count| count.parse::<u64>().unwrap()).sum();
         let filter = Filter { verbatim: Some(text.to_owned()), is_regex, ignores_case, ..Filter::default() };
         let in_page = GetSummary(filter.clone()).complete(&bundle).unwrap().total;
@@ -49,11 +49,13 @@ fn check(name: &str) {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn counts_equal_ripgreps_on_the_4_8_must_gather() {
     check("must-gather-4.8-vsphere.tar.xz");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn counts_equal_ripgreps_on_the_4_18_must_gather() {
     check("must-gather-4.18-gcp.tar.gz");
 }

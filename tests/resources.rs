@@ -150,7 +150,9 @@ fn secrets_are_left_out_of_what_is_saved() {
             && secret.contains("name: till-tls"),
         "{secret}"
     );
-    assert!(saved(&bundle, Subject::Yaml(Name::of("Deployment", "shop", "till"))).contains("value: [password removed]\n"));
+    assert!(
+        saved(&bundle, Subject::Yaml(Name::of("Deployment", "shop", "till"))).contains("value: [password removed]\n")
+    );
 }
 
 #[test]
@@ -244,14 +246,13 @@ fn files_that_are_cut_short_still_give_what_they_hold() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn real_must_gathers_give_the_known_tables() {
     for (name, archive, counts) in [("4.8-vsphere", "tar.xz", [6, 31, 12, 13]), ("4.18-gcp", "tar.gz", [6, 33, 16, 0])]
     {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles");
         let file = format!("must-gather-{name}.{archive}");
-        let Ok(bytes) = std::fs::read(folder.join(&file)) else {
-            return println!("skipped: ../shared/bundles/{file} is absent");
-        };
+        let bytes = std::fs::read(folder.join(&file)).unwrap();
         let bundle = read(vec![Input::from_bytes(&file, bytes)]);
         let kinds = ["Node", "ClusterOperator", "MachineConfig", "CertificateSigningRequest"];
         assert_eq!(kinds.map(|kind| table(&bundle, of_kind(kind)).total), counts);

@@ -64,6 +64,21 @@ fn a_users_rule_names_the_cause() {
 }
 
 #[test]
+fn a_users_rule_is_read_from_powershell_and_with_stray_latin_1_bytes() {
+    let marked = format!("\u{feff}{}", LICENCE_RULE.replace('\n', "\r\n"));
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin_1 = [b"# F\xfcr J\xf6rg\n", LICENCE_RULE.as_bytes()].concat();
+    let folder = tempfile::tempdir().unwrap();
+    let log = "I0305 10:00:07.000001 1 seat.go:40] server \"lic-7\" has no free seat\n";
+    for bytes in [utf16, marked.into_bytes(), latin_1] {
+        let rule = folder.path().join("licence.toml");
+        std::fs::write(&rule, bytes).unwrap();
+        let (_, said) = run(&[("agent.log", log)], &["analyze", "agent.log", "--rules", rule.to_str().unwrap()]);
+        assert!(said.contains("[cause] Licence server lic-7 has no seat"), "{said}");
+    }
+}
+
+#[test]
 fn a_broken_rule_is_refused_with_its_file_and_line() {
     for (good, bad, line) in [
         ("nature = \"fault\"", "nature = \"falt\"", 2),

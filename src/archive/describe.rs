@@ -1,8 +1,9 @@
 //! Says what a file looks like, for the message about something that is no bundle.
 
+use super::binary::is_binary;
 use super::decoders::Compression;
 use super::sniff::{self, HEAD, Packing};
-use super::text;
+use crate::text;
 
 /// Enough of a saved page to reach its form behind the style sheets.
 const PAGE_HEAD: usize = 64 << 10;
@@ -20,12 +21,11 @@ pub fn describe(head: &[u8]) -> &'static str {
         Some(Packing::Compressed(_)) => return "gzip-compressed data",
         None => {}
     }
-    match text::utf16_byte_order(head) {
-        Some(big_endian) => describe_text(&text::utf16_head_as_utf8(page, big_endian)),
-        None if head.is_empty() => "an empty file",
-        None if text::is_binary(head) => binary_format(head).unwrap_or("binary data"),
-        None if page.iter().all(|&byte| byte == 0) => "a run of zero bytes",
-        None => describe_text(&String::from_utf8_lossy(page)),
+    match head {
+        [] => "an empty file",
+        _ if is_binary(head) => binary_format(head).unwrap_or("binary data"),
+        _ if page.iter().all(|&byte| byte == 0) => "a run of zero bytes",
+        _ => describe_text(&text::decode_file(page)),
     }
 }
 
@@ -78,7 +78,7 @@ pub(super) fn binary_format(head: &[u8]) -> Option<&'static str> {
 }
 
 fn describe_text(text: &str) -> &'static str {
-    let text = text.trim_start_matches('\u{feff}').trim_start().to_ascii_lowercase();
+    let text = text.trim_start().to_ascii_lowercase();
     let holds_any = |needles: &[&str]| needles.iter().any(|needle| text.contains(needle));
     if text.starts_with("version https://git-lfs.github.com/spec/") {
         return LFS_POINTER;

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::decoders::Decoder;
 use super::fault::{Fault, bytes};
 use super::limits::{Budget, Excess};
-use super::{ProblemKind, Source, text, zip_members};
+use super::{ProblemKind, Source, zip_members};
 
 /// Each read of a source is costly in a browser.
 pub(super) const SOURCE_CHUNK: usize = 1 << 20;
@@ -30,9 +30,8 @@ pub(super) enum Producer {
     /// The layer below, up to the zip data descriptor that gives this member's size.
     UpToZipDescriptor,
     Decoder(Box<Decoder>),
-    Utf16 {
-        big_endian: bool,
-    },
+    /// The layer below, turned into UTF-8.
+    Transcoder(encoding_rs::Decoder),
 }
 
 /// What a producer did in one step: how many bytes it wrote, and whether it has any more.
@@ -62,7 +61,7 @@ impl Layer {
         let chunk = match producer {
             Producer::Source { size, .. } => size.clamp(4096, SOURCE_CHUNK as u64) as usize,
             Producer::Slice { remaining } => remaining.min(MEMBER_CHUNK as u64) as usize,
-            Producer::UpToZipDescriptor | Producer::Utf16 { .. } => MEMBER_CHUNK,
+            Producer::UpToZipDescriptor | Producer::Transcoder(_) => MEMBER_CHUNK,
             Producer::Decoder(_) => DECODER_CHUNK,
         };
         let file = file.clone();
@@ -259,7 +258,7 @@ impl Stream<'_> {
                 Producer::Slice { remaining } => read_slice(&mut below, remaining, output),
                 Producer::UpToZipDescriptor => zip_members::read_up_to_descriptor(&mut below, layer.produced, output),
                 Producer::Decoder(decoder) => decoder.step(&mut below, &layer.file, output),
-                Producer::Utf16 { big_endian } => text::convert_utf16(&mut below, *big_endian, output),
+                Producer::Transcoder(decoder) => transcode(&mut below, decoder, output),
             };
             if produced > 0 {
                 layer.produced += produced as u64;
@@ -287,6 +286,14 @@ fn read_slice(below: &mut Stream, remaining: &mut u64, output: &mut [u8]) -> Ste
     let count = below.read_some(&mut output[..wanted]);
     *remaining -= count as u64;
     (count, (count == 0).then(|| End::Faulty(below.shortfall())))
+}
+
+fn transcode(below: &mut Stream, decoder: &mut encoding_rs::Decoder, output: &mut [u8]) -> Step {
+    let input = below.peek(1);
+    let is_last = input.is_empty();
+    let (result, consumed, produced, _) = decoder.decode_to_utf8(input, output, is_last);
+    below.consume(consumed);
+    (produced, (is_last && result == encoding_rs::CoderResult::InputEmpty).then(|| below.end()))
 }
 
 fn read_failure(file: &Rc<str>, offset: u64, error: &io::Error) -> End {

@@ -16,6 +16,7 @@
 //! assert_eq!(&buffer[..length], b"started\n");
 //! ```
 
+mod binary;
 mod crc;
 mod decoders;
 mod describe;
@@ -28,7 +29,6 @@ mod parts;
 mod paths;
 mod sniff;
 mod tar_members;
-mod text;
 mod walker;
 mod zip_directory;
 mod zip_members;

@@ -3,6 +3,9 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use encoding_rs::{Encoding, UTF_8};
+
+use super::binary::{is_binary, is_unmarked_utf16};
 use super::decoders::Decoder;
 use super::fault::{Fault, bytes, problem};
 use super::layers::{Producer, Stack};
@@ -12,7 +15,7 @@ use super::paths::{self, UsedPaths};
 use super::sniff::{self, HEAD, Packing};
 use super::tar_members::{self, TarMembers};
 use super::zip_members::ZipMembers;
-use super::{Entry, Input, Limits, ProblemKind, parts, text};
+use super::{Entry, Input, Limits, ProblemKind, parts};
 
 /// Gives the files of its inputs one after another, in the order in which they are stored.
 pub struct Walker {
@@ -258,13 +261,17 @@ impl Walker {
         if !self.count(&path, Budget::count_file) {
             return;
         }
-        if let Some(big_endian) = self.with_head(text::utf16_byte_order) {
-            self.stack.push(Producer::Utf16 { big_endian }, &path);
+        // UTF-8 passes through untouched, which keeps it fast and lets a file be saved as it came.
+        if let Some((encoding, mark_length)) = self.with_head(Encoding::for_bom) {
+            self.stack.top().consume(mark_length);
+            if encoding != UTF_8 {
+                self.stack.push(Producer::Transcoder(encoding.new_decoder_without_bom_handling()), &path);
+            }
+        } else if self.with_head(is_unmarked_utf16) {
+            let predicate = "is UTF-16 without a byte order mark, so it is not read. Save it as UTF-8";
+            return self.add_problem(ProblemKind::Unreadable, &path, predicate);
         }
-        let binary = self.with_head(text::is_binary);
-        if !binary && self.with_head(|head| head.starts_with(text::UTF8_BYTE_ORDER_MARK)) {
-            self.stack.top().consume(text::UTF8_BYTE_ORDER_MARK.len());
-        }
+        let binary = self.with_head(is_binary);
         self.ready.push_back(Entry::File { path: path.to_string(), modified, binary });
         self.file = Some(path);
     }

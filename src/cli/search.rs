@@ -2,7 +2,8 @@
 
 use super::{Outcome, Output, load};
 use crate::query::Query;
-use crate::query::logs::{Anchor, Filter, GetLog, count_lines};
+use crate::query::logs::{Anchor, Filter, GetLog};
+use crate::search::count_lines;
 use std::path::PathBuf;
 use std::process::ExitCode;
 

@@ -2,10 +2,10 @@
 
 use super::Cluster;
 use super::clock_faults::is_corrected;
-use crate::log::{Record, stamp};
+use crate::log::Record;
 use crate::store::{File, Store};
 use crate::text;
-use crate::time::{DAY, SECOND, Time};
+use crate::time::{DAY, SECOND, Time, stamp};
 
 const MOST_LINES: u32 = 200_000;
 

@@ -3,10 +3,9 @@
 use super::clock::{ASSUMED_YEAR, YearBasis};
 use super::objects::Objects;
 use crate::log::program::json_value;
-use crate::log::stamp;
 use crate::scan::Stream;
 use crate::store::{File, FileFindings, Store};
-use crate::time::{DAY, SECOND, Stamp, Time};
+use crate::time::{DAY, SECOND, Stamp, Time, stamp};
 
 /// The time that no such stamp lies after, and what that rests on.
 pub fn limit(

@@ -3,11 +3,11 @@
 use super::Cluster;
 use super::clock_faults::{Journal, facts};
 use super::node::NodeId;
-use crate::log::{journal, quote, stamp};
+use crate::log::{journal, quote};
 use crate::rules::{Target, fact::Fact};
 use crate::scan::{NoteKind, Series};
 use crate::store::{Cite, File, Store};
-use crate::time::Stamp;
+use crate::time::{Stamp, stamp};
 use std::collections::BTreeMap;
 
 /// One line that states the zone outweighs many that imply it.

@@ -1,8 +1,8 @@
 //! The prefix that journalctl and syslog put before a message.
 
-use super::{Level, stamp};
+use super::Level;
 use crate::text;
-use crate::time::Stamp;
+use crate::time::{Stamp, stamp};
 
 pub struct Prefix<'a> {
     pub host: &'a [u8],

@@ -10,12 +10,11 @@ pub mod pretty;
 pub mod program;
 pub mod quote;
 pub mod shape;
-pub mod stamp;
 #[cfg(test)]
 mod tests;
 
 use crate::text;
-use crate::time::{SECOND, Stamp};
+use crate::time::{SECOND, Stamp, stamp};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

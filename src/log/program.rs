@@ -1,8 +1,8 @@
 //! The header that a program puts before its own message: klog, logrus, zap, capnslog and the rest.
 
-use super::{Level, stamp};
+use super::Level;
 use crate::text;
-use crate::time::Stamp;
+use crate::time::{Stamp, stamp};
 
 #[derive(Clone, Copy, Default)]
 pub struct Header<'a> {

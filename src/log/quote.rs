@@ -1,8 +1,8 @@
 //! Quotations: an older line inside a newer one, as when the kubelet repeats a dead container's last output.
 
-use super::{Record, stamp};
+use super::Record;
 use crate::text;
-use crate::time::{MINUTE, SECOND, Stamp};
+use crate::time::{MINUTE, SECOND, Stamp, stamp};
 
 /// A header that lags its wrapper by this much was written just now, perhaps in another zone.
 pub fn is_prompt(lag: i64) -> bool {

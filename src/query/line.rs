@@ -1,11 +1,11 @@
 //! One line in depth, lines to copy, a file to save, and finding the next line in a file.
 
 use super::files::{LONGEST_SHOWN, Line, read_lines};
-use super::logs::{Key, Needle, term};
 use super::{Bundle, Query, Spot};
 use crate::gate::Original;
 use crate::log::{Level, pretty, shape};
 use crate::scan::Content;
+use crate::search::{Key, Matcher, term};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -110,7 +110,7 @@ impl Query for FindInFile {
 
     fn answer(&self, bundle: &Bundle) -> Option<u32> {
         let file = bundle.store.find(&self.from.path)?;
-        let needle = self.text.as_deref().and_then(Needle::typed);
+        let matcher = self.text.as_deref().and_then(Matcher::typed);
         let lines = if self.is_backward { 1..self.from.line } else { self.from.line.saturating_add(1)..u32::MAX };
         let (mut blocks, mut buffer): (Vec<_>, _) = (file.blocks_with(&lines).collect(), Vec::new());
         if self.is_backward {
@@ -118,9 +118,9 @@ impl Query for FindInFile {
         }
         blocks.into_iter().find_map(|block| {
             let mut found = Vec::new();
-            if let Some(needle) = &needle {
+            if let Some(matcher) = &matcher {
                 found.extend(
-                    needle
+                    matcher
                         .lines(bundle.store.unpack(block, &mut buffer))
                         .iter()
                         .map(|(rank, _)| block.first_line + rank),

@@ -3,7 +3,6 @@
 //! Replies are plain data that name things as the bundle does, by node, path and line. A request that reads much text
 //! does a bounded share of its work each time it is asked, and says that its reply is partial until it is done.
 
-mod bundle;
 pub mod compare;
 pub mod containers;
 pub mod export;
@@ -13,7 +12,6 @@ pub mod goto;
 pub mod landmarks;
 pub mod line;
 pub mod logs;
-pub mod mentions;
 pub mod overview;
 pub mod panels;
 mod questions;
@@ -24,7 +22,8 @@ pub mod samples;
 pub mod secrets;
 pub mod timeline;
 
-pub use bundle::{Bundle, Choices, Spot};
+pub use crate::bundle::{Bundle, Choices};
+pub use crate::store::Spot;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

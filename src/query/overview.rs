@@ -8,6 +8,7 @@ use crate::diagnose::story::Progress;
 use crate::diagnose::{Finding, Gap, Role, Verdict};
 use crate::layout::Kind;
 use crate::rules::RuleError;
+use crate::search::histogram::{SPARK_BUCKETS, bucket_of};
 use crate::time::Time;
 use serde::{Deserialize, Serialize};
 
@@ -94,8 +95,6 @@ pub struct FindingRow {
     pub spark: Vec<u32>,
 }
 
-pub const SPARK_BUCKETS: usize = 32;
-
 impl Query for GetOverview {
     type Reply = Overview;
 
@@ -139,12 +138,6 @@ pub fn tree_order(findings: &[Finding]) -> Vec<(&Finding, usize)> {
         stack.extend(children(Some(index)).map(|child| (child, depth + 1)));
     }
     ordered
-}
-
-/// Which of `buckets` equal parts of `span` a time falls in. Times outside it fall in the nearest.
-pub fn bucket_of(time: Time, span: Span, buckets: usize) -> usize {
-    let share = (time - span.from) as f64 / span.length().max(1) as f64;
-    ((share * buckets as f64) as usize).min(buckets.saturating_sub(1))
 }
 
 impl BundleInfo {

@@ -1,7 +1,7 @@
 //! Pinned lines. Each is one `pin` in a link: the line's number, a colon and its path, and then a newline and a note.
 
 use super::link::Link;
-use crate::query::Spot;
+use crate::store::Spot;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pin {

@@ -63,6 +63,13 @@ pub struct Cite {
     pub line: u32,
 }
 
+/// A line, as links and replies name it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Spot {
+    pub path: String,
+    pub line: u32,
+}
+
 pub struct File {
     pub id: FileId,
     pub path: String,

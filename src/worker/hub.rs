@@ -6,11 +6,11 @@ use super::protocol::{Envelope, FromScanner, Progress, ToHub, ToPage, ToScanner,
 use super::{source, tell_page};
 use crate::archive::{Input, Limits, Problem, ProblemKind, Walker};
 use crate::gate::Gate;
-use crate::query::logs::Errand;
 use crate::query::{Bundle, Choices};
 use crate::rules::{RuleChoice, RuleSet};
 use crate::sample;
 use crate::scan::Cutter;
+use crate::search::SearchTask;
 use crate::store::StoreBuilder;
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, ArrayBuffer, Date, Uint8Array};
@@ -27,7 +27,7 @@ const BATCHES_PER_SCANNER: usize = 4;
 const REST_MILLISECONDS: u32 = 300;
 
 pub struct Hub {
-    /// Each living scanner, with the number of batches or errands that it holds.
+    /// Each living scanner, with the number of batches or search tasks that it holds.
     scanners: Vec<Option<(MessagePort, usize)>>,
     /// A message to this port makes the next turn, without the delay that timers have. If true, it ends a rest too.
     next_turn: Option<MessagePort>,
@@ -122,7 +122,7 @@ impl Hub {
             }
             ToHub::Ask(number, request) => {
                 tell_page(&ToPage::Reply(number, self.bundle.as_ref().map(|bundle| request.answer(bundle))));
-                self.send_errands();
+                self.send_search_tasks();
                 if self.packs.take_news_of_loss() {
                     tell_page(&ToPage::Changed { is_whole: self.load.is_none() });
                 }
@@ -152,26 +152,26 @@ impl Hub {
                 self.spare.0.push(things.get(1).unchecked_into());
                 self.take_turn();
             }
-            (FromScanner::Fetched(fetched), None, Some(bundle)) => {
+            (FromScanner::Searched(result), None, Some(bundle)) => {
                 self.spare.0.push(things.get(0).unchecked_into());
-                fetched.deliver(bundle);
-                self.send_errands();
+                result.deliver(bundle);
+                self.send_search_tasks();
             }
             _ => {}
         }
     }
 
     /// Once the load is over, the scanners help with the latest search.
-    fn send_errands(&mut self) {
+    fn send_search_tasks(&mut self) {
         let Some(bundle) = self.bundle.as_ref().filter(|_| self.load.is_none()) else { return };
         let mut packed = Vec::new();
         // The hub searches too, and so takes the place of one scanner.
         while let Some((port, held)) = self.scanners.iter_mut().skip(1).flatten().min_by_key(|(_, held)| *held)
             && *held < BATCHES_PER_SCANNER
-            && let Some(errand) = Errand::next(bundle, &mut packed)
+            && let Some(task) = SearchTask::next(bundle, &mut packed)
         {
             *held += 1;
-            Envelope::new(&ToScanner::Search(errand, packed.len())).moving(&self.spare.holding(&packed)).post(port);
+            Envelope::new(&ToScanner::Search(task, packed.len())).moving(&self.spare.holding(&packed)).post(port);
         }
     }
 

@@ -1,10 +1,10 @@
 //! Messages between the page and its workers: an encoded value, and beside it the files, ports and buffers that it speaks of.
 
 use crate::gate::Clean;
-use crate::query::logs::{Errand, Fetched};
 use crate::query::{Choices, Request};
 use crate::rules::RuleChoice;
 use crate::scan::{Batch, Scanned};
+use crate::search::{SearchTask, TaskResult};
 use gloo_events::EventListener;
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
@@ -58,15 +58,15 @@ pub enum ToScanner {
     /// With a buffer, of which it uses this many bytes.
     Scan(Batch, usize),
     /// With a buffer that holds its packed blocks in so many bytes.
-    Search(Errand, usize),
+    Search(SearchTask, usize),
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum FromScanner {
     /// With the pack, and the batch's buffer.
     Scanned(Scanned),
-    /// With the errand's buffer.
-    Fetched(Fetched),
+    /// With the task's buffer.
+    Searched(TaskResult),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -24,10 +24,10 @@ pub fn serve(hub: MessagePort) {
                 .moving(&buffer)
                 .post(&hub);
         }
-        ToScanner::Search(errand, length) => {
+        ToScanner::Search(task, length) => {
             let buffer = things.get(0);
-            let fetched = errand.run(copy_in(&buffer, length, &mut bytes));
-            Envelope::new(&FromScanner::Fetched(fetched)).moving(&buffer).post(&hub);
+            let result = task.run(copy_in(&buffer, length, &mut bytes));
+            Envelope::new(&FromScanner::Searched(result)).moving(&buffer).post(&hub);
         }
     })
     .forget();

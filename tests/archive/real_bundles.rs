@@ -4,23 +4,21 @@ use std::path::Path;
 
 use crate::walk::{Walked, walk_bytes};
 
-fn walk_real(name: &str) -> Option<Walked> {
-    let Ok(bytes) = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name)) else {
-        println!("skipped: ../shared/bundles/{name} is absent");
-        return None;
-    };
+fn walk_real(name: &str) -> Walked {
+    let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name)).unwrap();
     let walked = walk_bytes(name.rsplit('/').next().unwrap(), &bytes);
     assert_eq!(walked.consumed, bytes.len() as u64, "{name}");
-    Some(walked)
+    walked
 }
 
 fn check(name: &str, files: usize, bytes: usize) {
-    let Some(walked) = walk_real(name) else { return };
+    let walked = walk_real(name);
     assert_eq!(walked.problems, [], "{name}");
     assert_eq!((walked.files.len(), walked.files.iter().map(|file| file.1.len()).sum()), (files, bytes), "{name}");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn real_bundles_give_all_their_files() {
     check("cluster-info-dump.tar.zst", 37, 1_161_003);
     check("kind-logs.zip", 29, 2_870_396);
@@ -34,8 +32,9 @@ fn real_bundles_give_all_their_files() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn a_failed_gather_is_called_empty() {
-    let Some(walked) = walk_real("must-gather-no-entries.tar.gz") else { return };
+    let walked = walk_real("must-gather-no-entries.tar.gz");
     assert_eq!(walked.entries.len(), 1);
     assert_eq!(walked.problems[0].message, "must-gather-no-entries.tar.gz is a valid archive with nothing in it.");
 }

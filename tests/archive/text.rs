@@ -29,11 +29,11 @@ fn utf16_and_byte_order_marks_become_plain_utf8() {
     check_content(marked.as_bytes(), text.as_bytes(), false);
     for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
         check_content(&utf16(&marked, to_bytes), text.as_bytes(), false);
-        check_content(&utf16(&text, to_bytes), text.as_bytes(), false);
         check_content(&gzip(&utf16(&marked, to_bytes)), text.as_bytes(), false);
     }
+    check_content(b"\xef\xbb\xbfcaf\xe9", b"caf\xe9", false);
     check_content(b"\xff\xfe", b"", false);
-    check_content(b"\xff\xfea\0\x3d\xd8b\0\x3d\xd8c", "a\u{fffd}b\u{fffd}\u{fffd}".as_bytes(), false);
+    check_content(b"\xff\xfea\0\x3d\xd8b\0\x3d\xd8c", "a\u{fffd}b\u{fffd}".as_bytes(), false);
 }
 
 #[test]
@@ -49,10 +49,24 @@ fn other_text_is_left_as_it_is() {
 
 #[test]
 fn binary_data_is_marked_and_left_as_it_is() {
-    let (marked_16, marked_8) =
-        ([&b"\xff\xfe"[..], &[1, 0].repeat(99)].concat(), [&b"\xef\xbb\xbf"[..], &noise()].concat());
-    for bytes in [&noise()[..], b"%PDF-1.7 mostly text", b"LPKSHHRH\0\0\0\0", &marked_16, &marked_8] {
+    for bytes in [&noise()[..], b"%PDF-1.7 mostly text", b"LPKSHHRH\0\0\0\0"] {
         check_content(bytes, bytes, true);
+    }
+}
+
+#[test]
+fn a_byte_order_mark_does_not_make_binary_data_text() {
+    check_content(&[&b"\xff\xfe"[..], &[1, 0].repeat(99)].concat(), &[1; 99], true);
+    check_content(&[&b"\xef\xbb\xbf"[..], &noise()].concat(), &noise(), true);
+}
+
+#[test]
+fn utf16_without_a_mark_is_reported_and_its_neighbours_are_read() {
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let walked = walk_bytes("x", &tar(&[("a.log", &utf16("kubelet started\r\n", to_bytes)), ("b.log", b"up\n")]));
+        let messages: Vec<_> = walked.problems.iter().map(|problem| &problem.message).collect();
+        assert_eq!(messages, ["a.log is UTF-16 without a byte order mark, so it is not read. Save it as UTF-8."]);
+        assert_eq!(walked.files, [("b.log".to_owned(), b"up\n".to_vec())]);
     }
 }
 

@@ -6,14 +6,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use gatherscope::log::{self, Carry, Parser, dial, gist, quote, shape, stamp};
+use gatherscope::log::{self, Carry, Parser, dial, gist, quote, shape};
 use gatherscope::object::{self, Syntax, table};
 use gatherscope::query::Query;
 use gatherscope::query::logs::{Anchor, Filter, GetLog};
 use gatherscope::query::overview::GetOverview;
 use gatherscope::rules::{Rule, RuleChoice, RuleSet};
 use gatherscope::share::link::Link;
-use gatherscope::time::Time;
+use gatherscope::time::{Time, stamp};
 
 use crate::read::{self, Files};
 use crate::support::yaml;

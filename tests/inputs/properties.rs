@@ -1,9 +1,8 @@
 //! Properties that hold for any input. The seed is fixed, so every run tries the same cases.
 
-use gatherscope::log::stamp;
 use gatherscope::sample::Install;
 use gatherscope::text;
-use gatherscope::time::{DAY, SECOND, Time};
+use gatherscope::time::{DAY, SECOND, Time, stamp};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

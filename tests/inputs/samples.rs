@@ -7,10 +7,9 @@ use serde_json::Value;
 use crate::pack;
 use crate::read::{self, Files, analyze, assert_gap, assert_same, conclusions, row, rows};
 
-fn sample(name: &str) -> Option<Files> {
-    let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name));
-    let bytes = bytes.inspect_err(|_| println!("skipped: ../shared/bundles/{name} is absent")).ok()?;
-    Some(vec![(name.rsplit('/').next()?.to_owned(), bytes)])
+fn sample(name: &str) -> Files {
+    let bytes = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name)).unwrap();
+    vec![(name.rsplit('/').next().unwrap().to_owned(), bytes)]
 }
 
 fn count(answer: &Value, list: &str) -> usize {
@@ -22,7 +21,7 @@ fn count_of(rows: &[String], wanted: &str) -> usize {
 }
 
 fn check_pod_table(answer: &Value, name: &str) {
-    let table = String::from_utf8(sample(&format!("expected/{name}.pods.tsv")).unwrap().remove(0).1).unwrap();
+    let table = String::from_utf8(sample(&format!("expected/{name}.pods.tsv")).remove(0).1).unwrap();
     let mut expected: Vec<String> = table.lines().skip(1).map(|line| line.replace('\t', " ")).collect();
     let mut found = rows(&answer["pods"], "namespace name ready status restarts");
     expected.sort();
@@ -31,8 +30,9 @@ fn check_pod_table(answer: &Value, name: &str) {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_failed_install() {
-    let Some(answer) = sample("log-bundle-4.2-upi.tar.gz").map(analyze) else { return };
+    let answer = analyze(sample("log-bundle-4.2-upi.tar.gz"));
     assert_eq!(row(&answer["bundle"], "kind files"), "bootstrap 250");
     assert_eq!((count(&answer, "nodes"), count(&answer, "containers")), (4, 25));
     let span = row(&answer["bundle"], "start end");
@@ -44,8 +44,9 @@ fn the_failed_install() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_healthy_must_gather() {
-    let Some(answer) = sample("must-gather-4.8-vsphere.tar.xz").map(analyze) else { return };
+    let answer = analyze(sample("must-gather-4.8-vsphere.tar.xz"));
     let counts = row(&answer["bundle"], "version files containers restarts operators events warning_events");
     assert_eq!(counts, "4.8.11 3681 459 53 31 5230 750");
     assert_eq!((row(&answer["verdict"], "state").as_str(), count(&answer, "nodes")), ("healthy", 6));
@@ -61,16 +62,18 @@ fn the_healthy_must_gather() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_must_gather_in_mid_rollout() {
-    let Some(answer) = sample("must-gather-4.18-gcp.tar.gz").map(analyze) else { return };
+    let answer = analyze(sample("must-gather-4.18-gcp.tar.gz"));
     assert_eq!(row(&answer["bundle"], "containers restarts operators events"), "599 134 33 9251");
     assert_eq!((row(&answer["verdict"], "state").as_str(), count(&answer, "nodes")), ("progressing", 6));
     check_pod_table(&answer, "must-gather-4.18-gcp");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_support_bundle() {
-    let Some(answer) = sample("support-bundle.tar.gz").map(analyze) else { return };
+    let answer = analyze(sample("support-bundle.tar.gz"));
     assert_eq!((count(&answer, "nodes"), count(&answer, "pods")), (2, 21));
     assert_eq!(count_of(&rows(&answer["pods"], "restarts"), "22"), 3);
     assert!(
@@ -81,8 +84,9 @@ fn the_support_bundle() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_sosreport() {
-    let Some(answer) = sample("sosreport-rhcos-4.2.tar.xz").map(analyze) else { return };
+    let answer = analyze(sample("sosreport-rhcos-4.2.tar.xz"));
     assert_eq!(rows(&answer["nodes"], "addresses"), ["[172.16.1.10]"]);
     assert_eq!(
         count_of(&rows(&answer["containers"], "namespace pod"), "openshift-etcd etcd-member-localhost.localdomain"),
@@ -94,41 +98,43 @@ fn the_sosreport() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_sosreport_joins_its_host_in_the_failed_install() {
-    let (Some(report), Some(install)) = (sample("sosreport-rhcos-4.2.tar.xz"), sample("log-bundle-4.2-upi.tar.gz"))
-    else {
-        return;
-    };
+    let (report, install) = (sample("sosreport-rhcos-4.2.tar.xz"), sample("log-bundle-4.2-upi.tar.gz"));
     let answer = analyze([report, install].concat());
     assert_eq!(count(&answer, "nodes"), 4);
     assert_eq!(row(&answer["findings"][0], "role nodes"), "cause [172.16.1.13]");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_kind_logs() {
-    let Some(answer) = sample("kind-logs.zip").map(analyze) else { return };
+    let answer = analyze(sample("kind-logs.zip"));
     assert_eq!(rows(&answer["nodes"], "name role"), ["local-control-plane master"]);
     assert_eq!((row(&answer["bundle"], "kind").as_str(), count(&answer, "containers")), ("kind", 9));
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_cluster_info_dump() {
-    let Some(answer) = sample("cluster-info-dump.tar.zst").map(analyze) else { return };
+    let answer = analyze(sample("cluster-info-dump.tar.zst"));
     let statuses = rows(&answer["pods"], "status");
     assert_eq!((count(&answer, "nodes"), count_of(&statuses, "Running"), count_of(&statuses, "Completed")), (1, 15, 7));
     assert_eq!(row(&answer["bundle"], "kind files"), "cluster-info-dump 37");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_failed_gather() {
-    let Some(files) = sample("must-gather-no-entries.tar.gz") else { return };
+    let files = sample("must-gather-no-entries.tar.gz");
     let refusal = read::try_load(read::inputs(files), Default::default()).err().unwrap();
     assert!(refusal.contains("is a valid archive with nothing in it"), "{refusal}");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn ten_journal_formats_give_the_same_entries() {
-    let Some(files) = sample("logs/journal-rhel9-ten-formats.tar.xz").map(read::unpack) else { return };
+    let files = read::unpack(sample("logs/journal-rhel9-ten-formats.tar.xz"));
     assert_eq!(files.len(), 10);
     let choices = || {
         let mut choices = gatherscope::query::Choices::default();
@@ -154,17 +160,19 @@ fn ten_journal_formats_give_the_same_entries() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_loose_logs() {
-    let Some(table) = sample("logs/docker-ps.txt").map(analyze) else { return };
+    let table = analyze(sample("logs/docker-ps.txt"));
     assert_eq!((count(&table, "containers"), count_of(&rows(&table["containers"], "state"), "exited")), (36, 11));
-    let kubelet = analyze(sample("logs/kubelet-klog.log.gz").unwrap());
+    let kubelet = analyze(sample("logs/kubelet-klog.log.gz"));
     assert!(kubelet["bundle"]["log_entries"].as_u64() > Some(1000));
     assert_gap(&kubelet, "year");
-    let installer = analyze(sample("logs/openshift_install-4.3.log").unwrap());
+    let installer = analyze(sample("logs/openshift_install-4.3.log"));
     assert_eq!(row(&installer["verdict"], "state"), "failing");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn repacking_changes_no_conclusion() {
     for name in [
         "log-bundle-4.2-upi.tar.gz",
@@ -173,7 +181,7 @@ fn repacking_changes_no_conclusion() {
         "kind-logs.zip",
         "cluster-info-dump.tar.zst",
     ] {
-        let Some(archive) = sample(name) else { return };
+        let archive = sample(name);
         let (expected, files) = (conclusions(&analyze(archive.clone())), read::unpack(archive));
         let under = |top: &str| -> Files {
             let moved = |(path, bytes): &(String, Vec<u8>)| {

@@ -78,6 +78,18 @@ fn in_loose_files_of_any_name() {
 }
 
 #[test]
+fn stray_latin_1_bytes_in_the_lines_that_matter() {
+    let written = |name: &[u8]| {
+        let parts: Vec<_> = JOURNAL.split("containers").map(str::as_bytes).collect();
+        let answer = analyze(vec![("journal".to_owned(), parts.join(name))]);
+        read::rows(&answer["findings"], "id role count nodes")
+    };
+    let expected = written("Behälter".as_bytes());
+    assert!(!expected.is_empty());
+    assert_eq!(written(b"Beh\xe4lter"), expected);
+}
+
+#[test]
 fn pasting_changes_spaces_and_line_ends() {
     let verbose = "Tue 2024-03-05 10:00:07.1 UTC [s=1;i=2]\n    _HOSTNAME=m0\n    MESSAGE=no space left on device\n";
     for (name, text) in [("build-log.txt", job::BUILD_LOG), ("verbose", verbose), ("journal", JOURNAL)] {

@@ -29,13 +29,8 @@ fn run(arguments: &[&dyn AsRef<OsStr>]) -> Run {
     Run { status: output.status.code().unwrap(), out: text(output.stdout), errors: text(output.stderr) }
 }
 
-/// A real bundle, if they are here.
-fn real(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name);
-    if !path.exists() {
-        eprintln!("skipped: {} is absent", path.display());
-    }
-    path.exists().then_some(path)
+fn real(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bundles").join(name)
 }
 
 const PASSWORD: &str = "Tr0ub4dor-and-3";

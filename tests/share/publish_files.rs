@@ -154,9 +154,10 @@ fn a_bundle_is_packed_whole_and_gives_the_same_findings() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn real_bundles_are_packed_whole() {
     for name in ["log-bundle-4.2-upi.tar.gz", "must-gather-4.8-vsphere.tar.xz", "sosreport-rhcos-4.2.tar.xz"] {
-        let (Some(archive), folder) = (real(name), artifacts(&[])) else { continue };
+        let (archive, folder) = (real(name), artifacts(&[]));
         assert!(Command::new("tar").arg("-xf").arg(archive).arg("-C").arg(folder.path()).status().unwrap().success());
         assert_packed_whole(&folder.path().join(name.split_once(".tar").unwrap().0));
     }

@@ -41,17 +41,21 @@ fn secrets_go_unless_they_are_asked_for() {
     assert!(report.contains("[password removed]") && report.contains("````text\n"), "{report}");
 }
 
+fn check_stand_ins(path: &std::path::Path, names: &[&str]) {
+    let report = run(&[&"report", &path, &"--stand-ins"]).out;
+    assert!(report.contains("address-1") && !names.iter().any(|name| report.contains(name)), "{report}");
+}
+
 #[test]
 fn stand_ins_leave_no_name_or_address() {
     let generated = Upload::tar(&Install::default().failing().bundle());
-    let cases = [
-        (Some(generated.paths[0].clone()), &["larch", "x7k2p", "192.0.2."][..]),
-        (real("log-bundle-4.2-upi.tar.gz"), &["172.16.1."]),
-    ];
-    for (path, names) in cases.into_iter().filter_map(|(path, names)| Some((path?, names))) {
-        let report = run(&[&"report", &path, &"--stand-ins"]).out;
-        assert!(report.contains("address-1") && !names.iter().any(|name| report.contains(name)), "{report}");
-    }
+    check_stand_ins(&generated.paths[0], &["larch", "x7k2p", "192.0.2."]);
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
+fn stand_ins_leave_no_address_of_the_real_install() {
+    check_stand_ins(&real("log-bundle-4.2-upi.tar.gz"), &["172.16.1."]);
 }
 
 #[test]

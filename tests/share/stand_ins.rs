@@ -106,12 +106,13 @@ fn names_are_collected_from_the_whole_bundle() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn real_bundles_keep_no_name() {
     for (name, pin, own) in [
         ("must-gather-4.8-vsphere.tar.xz", "openshift-etcd/core/pods.yaml:68", "i7gzws2"),
         ("logs/kubelet-klog.log.gz", "kubelet-klog.log.gz:907", "acthlkubed25"),
     ] {
-        let Some(path) = real(name) else { continue };
+        let path = real(name);
         assert!(run(&[&"report", &path, &"--pin", &pin]).out.contains(own));
         let report = run(&[&"report", &path, &"--pin", &pin, &"--stand-ins"]).out;
         assert!(report.contains("stand-ins") && !report.contains(own), "{report}");

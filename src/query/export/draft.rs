@@ -1,12 +1,11 @@
 //! Drafts a rule file from a line or a pattern.
 
-use super::names;
+use crate::baseline::names::{own_names, replace_names};
 use crate::log::{gist, shape};
 use crate::query::files::read_lines;
 use crate::query::{Bundle, Query, Spot, samples};
 use crate::rules::{RuleChoice, RuleSet};
 use crate::secrets::Kind;
-use crate::share::stand_ins::replace_names;
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -33,7 +32,7 @@ impl Query for DraftRule {
         let lines = read_lines(bundle, file, *line..line.saturating_add(1), super::LONGEST_READ);
         let message = lines.first().ok_or("That line is not in the file.")?.message();
         let message = text::shorten(message.trim(), 1500);
-        let own_names = names::own_names(&bundle.cluster);
+        let own_names = own_names(&bundle.cluster);
         let general = replace_names(&message, own_names.iter().map(|(_, name)| (name.as_str(), "*")));
         let said = gist::gist(general.as_bytes());
         // The gist leaves out the keys of a structured line, and may join parts that the line has apart.

@@ -1,7 +1,7 @@
 //! Text that is meant to leave the tool: the report, and the draft of a rule.
 
 mod draft;
-pub(super) mod names;
+mod names;
 
 pub use draft::{Draft, DraftRule};
 

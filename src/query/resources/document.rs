@@ -6,8 +6,8 @@ use super::tree::Tree;
 use super::{Name, Staged, diff, from_base64, machine_config, yaml};
 use crate::gate::{Clean, Gate, Mask, Masked};
 use crate::query::files::LONGEST_SHOWN;
-use crate::query::logs::Needle;
 use crate::query::{Bundle, Query};
+use crate::search::Matcher;
 use crate::secrets::{Kind, Secret};
 use crate::text::{self, count};
 use serde::{Deserialize, Serialize};
@@ -104,7 +104,7 @@ impl Query for GetText {
 
     fn answer(&self, bundle: &Bundle) -> Staged<Text> {
         let document = document(bundle, &self.subject)?;
-        let (lines, needle) = (&document.lines, Needle::typed(&self.find));
+        let (lines, needle) = (&document.lines, Matcher::typed(&self.find));
         let is_match = |row: &usize| needle.as_ref().is_some_and(|needle| needle.is_in(lines[row - 1].text.as_bytes()));
         let matches: Vec<usize> = (1..=lines.len()).filter(is_match).collect();
         let current = self.current.or(matches.first().copied());

@@ -2,8 +2,8 @@
 
 use crate::cluster::Span;
 use crate::query::Bundle;
-use crate::query::logs::{Block, Catalog};
-use crate::query::overview::bucket_of;
+use crate::search::histogram::bucket_of;
+use crate::search::{Block, Catalog};
 
 /// The writers' lines and errors in each bucket. A tick that is wider than a bucket counts in all that it covers.
 pub fn density(bundle: &Bundle, catalog: &Catalog, writers: &[usize], range: Span, buckets: usize) -> Vec<(u32, u32)> {

@@ -2,7 +2,7 @@
 
 use crate::cluster::Span;
 use crate::query::Spot;
-use crate::query::overview::bucket_of;
+use crate::search::histogram::bucket_of;
 use crate::time::Time;
 use serde::{Deserialize, Serialize};
 

@@ -10,9 +10,9 @@ pub use cluster::{end, etcd_leader, log_end, vip_track};
 pub use lane::{Bar, Lane, Tone, runs};
 pub use nodes::{attempt_bars, ran};
 
-use super::logs::Catalog;
 use super::{Bundle, Query, fits_filter};
 use crate::cluster::Span;
+use crate::search::Catalog;
 use density::density;
 use lane::Track;
 use serde::{Deserialize, Serialize};

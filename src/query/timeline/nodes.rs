@@ -6,8 +6,8 @@ use crate::cluster::Span;
 use crate::cluster::container::{Attempt, Container, State, Trouble, exit_meaning};
 use crate::cluster::node::NodeId;
 use crate::query::Bundle;
-use crate::query::logs::{Catalog, Key, term};
 use crate::rules::fact::Fact;
+use crate::search::{Catalog, Key, term};
 use crate::store::Cite;
 use std::collections::BTreeMap;
 

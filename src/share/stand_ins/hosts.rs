@@ -160,7 +160,7 @@ impl Dotted<'_> {
         let is_in_path = self.before.ends_with('/');
         let is_all_words = labels.iter().all(|label| public::is_word(label) || public::is_standard(label));
         match ending {
-            Ending::Generic => !(is_field && is_all_words) && !(is_selector && labels.len() == 2 && is_all_words),
+            Ending::Generic => !(is_all_words && (is_field || is_selector && labels.len() == 2)),
             _ if is_selector || is_cut || is_version(self.name) => false,
             Ending::Country => !(public::is_code_root(first) || is_all_words && labels.len() == 2),
             Ending::CountryOrFile => !is_in_path && !self.name.contains('_') && (labels.len() > 2 || last == "pl"),

@@ -4,13 +4,11 @@
 mod addresses;
 mod context;
 mod hosts;
-mod literal;
 mod names;
 mod public;
 mod text;
 
 pub use context::statements;
-pub use literal::replace_names;
 
 use hosts::Host;
 use names::Names;

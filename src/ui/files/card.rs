@@ -1,9 +1,9 @@
 //! The marked line: where to go from it, and its text made readable.
 
+use crate::bundle::mentions::Mention;
 use crate::cluster::Span;
 use crate::query::Spot;
 use crate::query::line::{CopyLines, GetLine};
-use crate::query::mentions::Mention;
 use crate::time::SECOND;
 use crate::ui::engine::{use_engine, use_query};
 use crate::ui::logs::toggling_term;

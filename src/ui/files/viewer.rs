@@ -1,12 +1,12 @@
-//! Shows the file that the link names, at its line. Only the lines in view are ever fetched.
+//! Shows the file that the link names, at its line. Only the lines in view are ever result.
 
 use super::card::LineCard;
 use super::tree::shorten_ids;
 use crate::query::Spot;
 use crate::query::files::{GetLines, Line};
 use crate::query::line::{FindInFile, GetOriginal};
-use crate::query::logs::Needle;
 use crate::scan::Content;
+use crate::search::Matcher;
 use crate::text::{count, inert, size};
 use crate::ui::engine::{Engine, use_engine, use_query};
 use crate::ui::memory::use_position;
@@ -83,7 +83,7 @@ pub fn Viewer(props: &Props) -> Html {
     };
     let last_top = file.total.saturating_sub(if is_wrapped { 3 } else { *fitting / 2 }).max(1);
     let (step, seek, fit) = (top.clone(), top.clone(), fitting.setter());
-    let needle = Needle::typed(&sought);
+    let matcher = Matcher::typed(&sought);
     let row = |shown: &Line| {
         let (own, number) = (nav.clone(), shown.number);
         let onclick = move |event: MouseEvent| match marked.filter(|_| event.shift_key()) {
@@ -98,7 +98,7 @@ pub fn Viewer(props: &Props) -> Html {
             <div class={line::classes_of(shown, marked.is_some_and(|(first, last)| (first..=last).contains(&number)))} {onclick}>
                 <a class="number" href={nav.with("line", number).to_string()} title={line::time_title(shown)}>{ number }</a>
                 { for shown.written.and(shown.time).map(|time| html! { <span class="time" title="The true time">{ crate::ui::format::clock(time) }{ "*" }</span> }) }
-                { line::text_of(shown, 0, &needle.as_ref().map(|needle| needle.places(&shown.text)).unwrap_or_default(), &nav) }
+                { line::text_of(shown, 0, &matcher.as_ref().map(|matcher| matcher.places(&shown.text)).unwrap_or_default(), &nav) }
             </div>
         }
     };

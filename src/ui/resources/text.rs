@@ -1,8 +1,8 @@
 //! Shows YAML, a decoded file or a difference. It can be searched and folded, and secrets stay hidden until clicked.
 
 use super::reading;
-use crate::query::logs::Needle;
 use crate::query::resources::{Change, GetText, SaveText, Subject, TextRow};
+use crate::search::Matcher;
 use crate::text::thousands;
 use crate::ui::engine::{use_engine, use_query};
 use crate::ui::nav::use_nav;
@@ -51,10 +51,10 @@ pub fn Reader(props: &Props) -> Html {
         }
     });
     let Some(text) = text else { return reading(reply.as_deref().and_then(|reply| reply.as_ref().err())) };
-    let needle = Needle::typed(&find);
+    let matcher = Matcher::typed(&find);
     let line = |line: &TextRow| {
         let TextRow { row, is_folded, .. } = *line;
-        let hits = needle.as_ref().map(|needle| needle.places(&line.text)).unwrap_or_default();
+        let hits = matcher.as_ref().map(|matcher| matcher.places(&line.text)).unwrap_or_default();
         let change = ["", "", "added", "removed", "heading"][line.change as usize];
         let (own, own_link) = (nav.clone(), nav.toggling("fold", &row.to_string()).with("row", row));
         html! {

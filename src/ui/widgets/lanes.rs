@@ -238,7 +238,7 @@ fn heading(lane: &Lane, link: &Link, onfold: &Callback<Lane>) -> Html {
 fn tip(x: f64, y: f64, scale: Scale, counted: Span, under: Option<(Lane, Option<Bar>)>) -> Html {
     let time = scale.time(x);
     let about = under.map(|(lane, bar)| {
-        let bucket = lane.density.get(crate::query::overview::bucket_of(time, counted, lane.density.len()));
+        let bucket = lane.density.get(crate::search::histogram::bucket_of(time, counted, lane.density.len()));
         let lines = bucket.filter(|(lines, _)| *lines > 0).map(|(lines, errors)| format!("About {} here, {} with errors", count(*lines, "line"), thousands((*errors).into())));
         let bar = bar.map(|Bar { span, label, .. }| {
             let length = if span.length() > 0 { format!(", for {}", duration(span.length())) } else { String::new() };

@@ -1,9 +1,9 @@
 //! One line of a log, as every screen draws it.
 
 use super::secret::Secret;
+use crate::bundle::mentions::Mention;
 use crate::query::files::Line;
 use crate::query::logs::{Key, term};
-use crate::query::mentions::Mention;
 use crate::share::link::Link;
 use crate::ui::format;
 use std::ops::Range;

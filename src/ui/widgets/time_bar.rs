@@ -1,7 +1,7 @@
 //! The cursor and the range that all panels share, as fields.
 
 use crate::cluster::Span;
-use crate::query::logs::read_time;
+use crate::search::read_time;
 use crate::time::SECOND;
 use crate::ui::engine::use_engine;
 use crate::ui::format;

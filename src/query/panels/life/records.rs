@@ -4,10 +4,10 @@ use crate::cluster::Span;
 use crate::cluster::container::Container;
 use crate::cluster::node::NodeId;
 use crate::log::{Level, Record, gist::gist, shape};
-use crate::query::logs::{Catalog, Needle};
 use crate::query::panels::section::View;
 use crate::query::timeline::{Bar, Tone};
 use crate::query::{Bundle, Spot};
+use crate::search::{Catalog, Matcher};
 use crate::store::Cite;
 use crate::text;
 use crate::time::{SECOND, Time};
@@ -122,12 +122,12 @@ impl Records {
         let ids = containers.iter().flat_map(|own| &own.attempts).filter_map(|attempt| attempt.id.get(..ID_LENGTH));
         let names = containers.iter().map(|own| own.pod.as_str()).filter(|pod| !pod.is_empty());
         let words: Vec<String> = ids.chain(names).chain([KILLED]).map(regex::escape).collect();
-        let Ok(needle) = Needle::new(&words.join("|"), true, false) else { return self.unread.clear() };
+        let Ok(matcher) = Matcher::new(&words.join("|"), true, false) else { return self.unread.clear() };
         let (mut cost, mut buffer) = (0, Vec::new());
         while let Some(block) = self.unread.pop_if(|_| cost < BYTES_PER_STEP).map(|number| &catalog.blocks[number]) {
             cost += u64::from(block.index.length);
             let (file, first) = (bundle.store.file(block.file), block.index.first_line);
-            let hits = needle.lines(bundle.store.unpack(&block.index, &mut buffer));
+            let hits = matcher.lines(bundle.store.unpack(&block.index, &mut buffer));
             let Some((last, _)) = hits.last() else { continue };
             bundle.store.each_record(file, first..first.saturating_add(last + 1), |number, _, record| {
                 if hits.binary_search_by_key(&(number - first), |(rank, _)| *rank).is_err() || record.quoted.is_some() {

@@ -8,9 +8,9 @@ use crate::cluster::Span;
 use crate::cluster::container::Container;
 use crate::cluster::node::NodeId;
 use crate::query::logs::Filter;
-use crate::query::logs::census::Census;
 use crate::query::timeline::Tone;
 use crate::query::{Bundle, Page, Query, fits_filter};
+use crate::search::pattern_counts::PatternCounts;
 use crate::text::{count, one_line};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -104,13 +104,13 @@ impl Query for GetOdd {
             roles.extend((!roles.contains(&role) && nodes.with_role(role).nth(1).is_some()).then_some(role));
         }
         let filter = Filter { range: self.range, ..Filter::default() };
-        let census = (!roles.is_empty()).then(|| Census::step(bundle, &filter).ok()).flatten();
-        let census = census.as_ref().map(|census| census.borrow());
-        let progress = census.as_ref().map_or(1.0, |census| census.progress());
+        let counts = (!roles.is_empty()).then(|| PatternCounts::step(bundle, &filter).ok()).flatten();
+        let counts = counts.as_ref().map(|counts| counts.borrow());
+        let progress = counts.as_ref().map_or(1.0, |counts| counts.progress());
         let mut candidates = states::candidates(bundle);
         // Silence means nothing until every line is counted.
-        if let Some(census) = census.as_ref().filter(|_| progress == 1.0) {
-            candidates.extend(sayings::candidates(bundle, census, self.range));
+        if let Some(counts) = counts.as_ref().filter(|_| progress == 1.0) {
+            candidates.extend(sayings::candidates(bundle, counts, self.range));
         }
         rank(&mut candidates);
         let asked = roles.iter().copied().find(|role| *role == self.role);
@@ -134,7 +134,7 @@ impl Query for GetOdd {
             verdict,
             columns: labels.chain((!rest.is_empty()).then(|| count(rest.len(), "other"))).collect(),
             page: Page::of(&candidates, 0, self.count, |candidate| row(bundle, candidate, shown, rest)),
-            left_out: census.as_ref().map_or(0, |census| sayings::left_out(census)),
+            left_out: counts.as_ref().map_or(0, |counts| sayings::left_out(counts)),
             progress,
         }
     }

@@ -5,9 +5,9 @@ use crate::cluster::Span;
 use crate::cluster::node::NodeId;
 use crate::log::Level;
 use crate::query::Bundle;
-use crate::query::logs::census::{Census, Pattern};
 use crate::query::panels::section::{Claim, Opens};
 use crate::query::timeline::Tone;
+use crate::search::pattern_counts::{Pattern, PatternCounts};
 use crate::store::Cite;
 use crate::text::thousands;
 use crate::time::{MINUTE, SECOND};
@@ -35,8 +35,8 @@ struct Said {
 /// Programs that start together say the same things together.
 const START_UP: i64 = 10 * SECOND;
 
-pub fn candidates<'a>(bundle: &'a Bundle, census: &'a Census, range: Option<Span>) -> Vec<Candidate<'a>> {
-    let (catalog, cluster) = (&census.catalog, &bundle.cluster);
+pub fn candidates<'a>(bundle: &'a Bundle, counts: &'a PatternCounts, range: Option<Span>) -> Vec<Candidate<'a>> {
+    let (catalog, cluster) = (&counts.catalog, &bundle.cluster);
     let program = |writer: usize| -> Option<(Program<'a>, NodeId)> {
         let own = &catalog.writers[writer];
         let node = own.node.filter(|_| !own.program.is_empty())?;
@@ -59,9 +59,9 @@ pub fn candidates<'a>(bundle: &'a Bundle, census: &'a Census, range: Option<Span
         logs.into_iter().filter(|(_, peers)| peers.len() > 1).map(|(key, peers)| (key, Rc::new(peers))).collect();
     let mut candidates = Vec::new();
     // Where writers went unnamed, a node that seems silent may not have been.
-    for pattern in census.patterns.iter().filter(|pattern| pattern.unattributed == 0) {
+    for pattern in counts.patterns.iter().filter(|pattern| pattern.unattributed == 0) {
         let mut programs = BTreeMap::<Program, BTreeMap<NodeId, Said>>::new();
-        for saying in &pattern.sayings {
+        for saying in &pattern.writer_counts {
             let Some((program, node)) = program(saying.writer).filter(|(own, _)| logs.contains_key(own)) else {
                 continue;
             };
@@ -76,22 +76,22 @@ pub fn candidates<'a>(bundle: &'a Bundle, census: &'a Census, range: Option<Span
             }
         }
         for (program, said) in programs {
-            let comparison = Comparison { bundle, census, pattern, peers: logs[&program].clone(), said };
+            let comparison = Comparison { bundle, counts, pattern, peers: logs[&program].clone(), said };
             candidates.extend(comparison.candidate(program.0, range));
         }
     }
     candidates
 }
 
-pub fn left_out(census: &Census) -> u64 {
-    let crowded = census.patterns.iter().filter(|pattern| pattern.unattributed > 0);
-    census.dropped + crowded.map(|pattern| pattern.count).sum::<u64>()
+pub fn left_out(counts: &PatternCounts) -> u64 {
+    let crowded = counts.patterns.iter().filter(|pattern| pattern.unattributed > 0);
+    counts.dropped + crowded.map(|pattern| pattern.count).sum::<u64>()
 }
 
 /// What the nodes said of one pattern in one program.
 struct Comparison<'a> {
     bundle: &'a Bundle,
-    census: &'a Census,
+    counts: &'a PatternCounts,
     pattern: &'a Pattern,
     peers: Rc<BTreeMap<NodeId, Peer>>,
     said: BTreeMap<NodeId, Said>,
@@ -140,7 +140,7 @@ impl<'a> Comparison<'a> {
         let severity = [0.3, 1.0, 3.0, 6.0, fatal][self.pattern.level as usize];
         let boosts = [(is_lasting, 2.0), (is_troubled, 3.0), (peers == 2, 0.5)];
         let boost: f32 = boosts.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
-        let writer = &self.census.catalog.writers[self.peers.values().next()?.writer];
+        let writer = &self.counts.catalog.writers[self.peers.values().next()?.writer];
         Some(Candidate {
             aspect,
             role,
@@ -157,7 +157,7 @@ impl<'a> Comparison<'a> {
     fn cell(&self, node: NodeId) -> Claim {
         let Some(peer) = self.peers.get(&node) else { return Claim::new("no such log") };
         let Some(said) = self.said.get(&node) else {
-            let own_log = Opens::Search(self.census.catalog.writers[peer.writer].query(self.bundle));
+            let own_log = Opens::Search(self.counts.catalog.writers[peer.writer].query(self.bundle));
             return Claim::new(if Self::reaches(peer, self.span()) { "never" } else { "no log of that time" })
                 .opening(own_log);
         };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-/// So many blocks at the end are not lent: they will have been read before an errand is back.
+/// The last blocks are never lent: reading them here is quicker than waiting for another worker.
 const KEPT_BACK: usize = 200;
 /// Lending stops this many blocks after the last step, since nobody may want the rest.
 const LENT_PER_STEP: usize = 4000;
@@ -11,7 +11,7 @@ pub struct Queue {
     /// Numbers in the catalog.
     blocks: Vec<usize>,
     taken: usize,
-    /// The turns of the blocks that are lent.
+    /// The positions of the blocks that other workers hold.
     lent: BTreeSet<usize>,
     /// Blocks that came back, and have to be read in full after all.
     returned: VecDeque<usize>,
@@ -36,31 +36,31 @@ impl Queue {
     pub fn take(&mut self) -> Option<usize> {
         self.lendable = LENT_PER_STEP;
         self.returned.pop_front().or_else(|| {
-            let turn = if self.taken < self.blocks.len() { self.next_turn() } else { self.lent.pop_last()? };
-            Some(self.blocks[turn])
+            let position = if self.taken < self.blocks.len() { self.next_position() } else { self.lent.pop_last()? };
+            Some(self.blocks[position])
         })
     }
 
-    /// Gives a turn, and its block.
+    /// Takes the next block for another worker. Gives its position in the queue, and its number.
     pub fn lend(&mut self) -> Option<(usize, usize)> {
         let is_of_use = self.taken + KEPT_BACK < self.blocks.len() && self.returned.len() < KEPT_BACK;
         self.lendable = self.lendable.checked_sub(1).filter(|_| is_of_use)?;
-        let turn = self.next_turn();
-        self.lent.insert(turn);
-        Some((turn, self.blocks[turn]))
+        let position = self.next_position();
+        self.lent.insert(position);
+        Some((position, self.blocks[position]))
     }
 
-    /// The block that was lent at this turn, unless it has been counted.
-    pub fn lent(&self, turn: usize) -> Option<usize> {
-        self.lent.contains(&turn).then(|| self.blocks[turn])
+    /// The block that was lent from this position, unless it has been counted.
+    pub fn lent(&self, position: usize) -> Option<usize> {
+        self.lent.contains(&position).then(|| self.blocks[position])
     }
 
-    pub fn settle(&mut self, turn: usize, is_counted: bool) {
-        self.lent.remove(&turn);
-        self.returned.extend((!is_counted).then_some(self.blocks[turn]));
+    pub fn settle(&mut self, position: usize, is_counted: bool) {
+        self.lent.remove(&position);
+        self.returned.extend((!is_counted).then_some(self.blocks[position]));
     }
 
-    fn next_turn(&mut self) -> usize {
+    fn next_position(&mut self) -> usize {
         self.taken += 1;
         self.taken - 1
     }

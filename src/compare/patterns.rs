@@ -1,11 +1,11 @@
 //! The shapes of a run's messages, each with the best role among the findings that rest on it.
 
-use super::profile::Tally;
+use crate::baseline::Tally;
+use crate::bundle::Bundle;
 use crate::diagnose::Role;
 use crate::log::shape;
-use crate::query::Bundle;
-use crate::query::logs::Filter;
-use crate::query::logs::census::{Census, Pattern};
+use crate::search::Filter;
+use crate::search::pattern_counts::{Pattern, PatternCounts};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -18,26 +18,26 @@ pub struct Counted {
 }
 
 pub fn count(bundle: &Bundle) -> Counted {
-    let Ok(census) = Census::step(bundle, &Filter::default()) else {
+    let Ok(counts) = PatternCounts::step(bundle, &Filter::default()) else {
         return Counted { progress: 1.0, ..Counted::default() };
     };
-    let census = census.borrow();
-    if census.progress() < 1.0 {
-        return Counted { progress: census.progress(), ..Counted::default() };
+    let counts = counts.borrow();
+    if counts.progress() < 1.0 {
+        return Counted { progress: counts.progress(), ..Counted::default() };
     }
     let roles = roles_by_shape(bundle);
     let tally = |pattern: &Pattern| {
         let (cite, writer) = pattern.earliest;
         Tally {
             text: pattern.shape.clone(),
-            source: crate::text::one_line(&census.catalog.writers[writer].program),
+            source: crate::text::one_line(&counts.catalog.writers[writer].program),
             level: pattern.level,
             count: pattern.count,
             role: roles.get(&pattern.id).copied(),
             spot: bundle.spot(cite),
         }
     };
-    Counted { progress: 1.0, tallies: census.patterns.iter().map(tally).collect(), dropped: census.dropped }
+    Counted { progress: 1.0, tallies: counts.patterns.iter().map(tally).collect(), dropped: counts.dropped }
 }
 
 fn roles_by_shape(bundle: &Bundle) -> HashMap<u32, Role> {

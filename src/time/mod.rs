@@ -1,5 +1,7 @@
 //! Two kinds of time: a [`Stamp`] is what a line says, and a [`Time`] is when that really was.
 
+pub mod stamp;
+
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroU64;
 use std::ops::{Add, Sub};
@@ -18,7 +20,7 @@ pub struct Time(pub i64);
 impl Time {
     /// Reads RFC 3339. The placeholders that runtimes write for "never" (years 1, 1969 and 1970) give `None`.
     pub fn parse(text: &str) -> Option<Time> {
-        let (stamp, _) = crate::log::stamp::iso(text.trim().as_bytes())?;
+        let (stamp, _) = stamp::iso(text.trim().as_bytes())?;
         Some(Time(stamp.micros())).filter(|time| time.0 > 365 * DAY)
     }
 

@@ -1,6 +1,6 @@
 //! Time stamps. Each reader takes the start of a line and gives the stamp and what follows it.
 
-use crate::time::{HOUR, MINUTE, SECOND, Stamp};
+use super::{HOUR, MINUTE, SECOND, Stamp, Time};
 
 pub type Read<'a, T> = Option<(T, &'a [u8])>;
 
@@ -157,7 +157,7 @@ pub fn ctime(text: &[u8]) -> Read<'_, Stamp> {
     let (stamp, rest) = syslog(rest)?;
     let (zoned, rest) = in_named_zone(stamp, rest);
     let (year, rest) = digits(rest.strip_prefix(b" ")?, 4)?;
-    let placed = stamp.in_year_up_to(crate::time::Time(local(Some(year), 12, 31, 24 * HOUR - 1)?.micros()));
+    let placed = stamp.in_year_up_to(Time(local(Some(year), 12, 31, 24 * HOUR - 1)?.micros()));
     Some((zoned.plus(placed.0 - stamp.micros()), rest))
 }
 
@@ -215,9 +215,15 @@ fn month(name: &[u8]) -> Option<i64> {
         [b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec"];
     let index = ENGLISH.iter().position(|english| *english == name).or_else(|| {
         let name = name.strip_suffix(b".").unwrap_or(name);
-        let is_named = |known: &str| match std::str::from_utf8(name) {
-            Ok(name) => name.chars().flat_map(char::to_lowercase).eq(known.chars()),
-            Err(_) => name.iter().flat_map(|&latin| char::from(latin).to_lowercase()).eq(known.chars()),
+        let written = crate::text::decode(name);
+        // One letter may be unreadable, as the umlaut of "Mär" is in a file that is not UTF-8.
+        let has_one_unreadable = written.matches(char::REPLACEMENT_CHARACTER).count() == 1;
+        let is_named = |known: &str| {
+            let letters = written.chars().flat_map(char::to_lowercase);
+            let blurred = |letter: char| {
+                if has_one_unreadable && !letter.is_ascii() { char::REPLACEMENT_CHARACTER } else { letter }
+            };
+            letters.eq(known.chars().map(blurred))
         };
         let numbered = number(name).filter(|(_, unit)| ["月".as_bytes(), "월".as_bytes()].contains(unit));
         let numbered = numbered.and_then(|(month, _)| usize::try_from(month - 1).ok());

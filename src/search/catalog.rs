@@ -1,9 +1,9 @@
 //! Who wrote what, and in which blocks.
 
 use super::{Key, term};
+use crate::bundle::Bundle;
 use crate::cluster::Span;
 use crate::cluster::node::NodeId;
-use crate::query::Bundle;
 use crate::scan::{BlockIndex, Content, Tick};
 use crate::store::{File, FileId};
 use crate::time::{SECOND, Time};

@@ -1,8 +1,8 @@
 //! Pairs up what two runs hold, topic by topic.
 
-use super::likeness::{Neutraliser, ShapeKeys, Twins, is_far_more, is_worse, stretch};
-use super::profile::{Milestone, Profile, Seen, Setting, Tally};
 use super::{Change, Row, Side};
+use crate::baseline::matching::{FindingIndex, Normaliser, ShapeKeys, is_far_more, is_worse, length_ratio};
+use crate::baseline::{FindingSummary, Milestone, Profile, Setting, Tally};
 use crate::diagnose::story::Progress;
 use crate::diagnose::{Role, Standing};
 use crate::log::Level;
@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Pair<'a> {
     pub here: &'a Profile,
     pub baseline: &'a Profile,
-    pub neutraliser: Neutraliser,
+    pub normaliser: Normaliser,
 }
 
 fn row(change: Change, text: &str, here: Option<Side>, baseline: Option<Side>) -> Row {
@@ -24,7 +24,7 @@ fn row(change: Change, text: &str, here: Option<Side>, baseline: Option<Side>) -
 impl<'a> Pair<'a> {
     /// In the order of the diagnosis, so that a new cause comes first.
     pub fn findings(&self) -> Vec<Row> {
-        let side = |finding: &Seen| {
+        let side = |finding: &FindingSummary| {
             let standing = match finding.standing {
                 Standing::Active => "still going",
                 Standing::Brief => "brief so far",
@@ -33,19 +33,19 @@ impl<'a> Pair<'a> {
             Side { value: format!("{}×, {standing}", text::thousands(finding.count)), spot: finding.spot.clone() }
         };
         let (own, others) = (
-            Twins::new(&self.here.findings, &self.neutraliser),
-            Twins::new(&self.baseline.findings, &self.neutraliser),
+            FindingIndex::new(&self.here.findings, &self.normaliser),
+            FindingIndex::new(&self.baseline.findings, &self.normaliser),
         );
-        let stretch = stretch(self.here.span, self.baseline.span);
+        let length_ratio = length_ratio(self.here.span, self.baseline.span);
         let present = self.here.findings.iter().map(|finding| {
-            let twin = others.of(finding);
-            let change = match twin {
+            let other = others.of(finding);
+            let change = match other {
                 None => Change::New,
-                Some(twin) if is_worse(finding, twin) => Change::Lasts,
-                Some(twin) if is_far_more(finding.count, twin.count, stretch) => Change::More,
+                Some(other) if is_worse(finding, other) => Change::Lasts,
+                Some(other) if is_far_more(finding.count, other.count, length_ratio) => Change::More,
                 Some(_) => Change::Same,
             };
-            let row = row(change, &finding.title, Some(side(finding)), twin.map(side));
+            let row = row(change, &finding.title, Some(side(finding)), other.map(side));
             Row { finding: Some(finding.shown_in.clone()), role: Some(finding.role), ..row }
         });
         let gone = self.baseline.findings.iter().filter(|finding| own.of(finding).is_none());
@@ -53,23 +53,23 @@ impl<'a> Pair<'a> {
     }
 
     pub fn patterns(&self) -> Vec<Row> {
-        let stretch = stretch(self.here.span, self.baseline.span);
+        let length_ratio = length_ratio(self.here.span, self.baseline.span);
         let shapes = self.here.patterns.iter().chain(&self.baseline.patterns).map(|tally| tally.text.as_str());
-        let keys = ShapeKeys::new(shapes, &self.neutraliser);
+        let keys = ShapeKeys::new(shapes, &self.normaliser);
         tallies(self.group(|run| &run.patterns, |tally| keys.key(&tally.text)), |here, there| {
-            is_far_more(here, there, stretch)
+            is_far_more(here, there, length_ratio)
         })
     }
 
     pub fn restarts(&self) -> Vec<Row> {
-        let groups = self.group(|run| &run.restarts, |tally| self.neutraliser.key(&tally.text));
+        let groups = self.group(|run| &run.restarts, |tally| self.normaliser.key(&tally.text));
         tallies(groups, |here, there| here >= there + 3 && here >= 3 * there)
     }
 
     pub fn settings(&self, of: fn(&Profile) -> &Vec<Setting>) -> Vec<Row> {
         let values = |settings: &[&'a Setting]| settings.iter().map(|setting| &*setting.value).collect::<BTreeSet<_>>();
         let mut rows = Vec::new();
-        for [here, there] in self.group(of, |setting| self.neutraliser.key(&setting.name)) {
+        for [here, there] in self.group(of, |setting| self.normaliser.key(&setting.name)) {
             let change = match (here.is_empty(), there.is_empty()) {
                 (_, true) => Change::New,
                 (true, _) => Change::Gone,
@@ -110,7 +110,7 @@ impl<'a> Pair<'a> {
             };
             Side { value, spot: milestone.spot.clone() }
         };
-        let pairs = self.group(|run| &run.milestones, |milestone| self.neutraliser.key(&milestone.name));
+        let pairs = self.group(|run| &run.milestones, |milestone| self.normaliser.key(&milestone.name));
         let compared = pairs.iter().filter_map(|[here, there]| {
             let (here, there) = (here.first().copied(), there.first().copied());
             let change = here.zip(there).map_or(Change::Same, |(here, there)| match here.after.zip(there.after) {

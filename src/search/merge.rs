@@ -2,27 +2,14 @@
 
 use super::Filter;
 use super::selection::{Entry, NEVER, Part, Selection};
+use crate::bundle::Bundle;
+use crate::bundle::lines::{Line, pick_lines, read_lines};
 use crate::cluster::Span;
-use crate::query::files::{Line, pick_lines, read_lines};
-use crate::query::{Bundle, Query, Spot};
-use crate::store::{Cite, FileId};
+use crate::store::{Cite, FileId, Spot};
 use crate::time::Time;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GetLog {
-    pub filter: Filter,
-    pub anchor: Anchor,
-    /// The window starts this many rows from the anchor.
-    pub skip: i64,
-    pub count: usize,
-    /// It is shown even if it would be folded.
-    pub marked: Option<Spot>,
-    /// Longer lines are cut.
-    pub longest: usize,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Anchor {
@@ -97,31 +84,32 @@ impl Place {
     }
 }
 
-impl Query for GetLog {
-    type Reply = Result<Log, String>;
-
-    fn answer(&self, bundle: &Bundle) -> Self::Reply {
-        Selection::with(bundle, &self.filter, |selection| {
-            let is_sparse = selection.sieve.is_sparse();
-            if is_sparse {
-                selection.advance(bundle);
-            }
-            let marked = self.marked.as_ref().and_then(|spot| Some(bundle.store.find(&spot.path)?.cite(spot.line)));
-            let mut merge = Merge { bundle, selection, marked };
-            let Some(anchor) = merge.resolve(&self.anchor) else { return Log::default() };
-            let window = merge.window(anchor, self.skip, self.count);
-            Log {
-                anchored: window.iter().position(|(place, _)| *place >= anchor),
-                share: window.first().map_or(0.0, |(first, _)| merge.share_of(*first)),
-                rows: merge.rows(&window, self.longest),
-                is_partial: is_sparse && selection.progress() < 1.0,
-            }
-        })
-    }
-
-    fn is_partial(reply: &Self::Reply) -> bool {
-        reply.as_ref().is_ok_and(|log| log.is_partial)
-    }
+/// `count` matching lines, starting `skip` rows from the anchor and cut at `longest`. The `marked` line is never folded.
+pub fn merged_lines(
+    bundle: &Bundle,
+    filter: &Filter,
+    anchor: &Anchor,
+    skip: i64,
+    count: usize,
+    marked: Option<&Spot>,
+    longest: usize,
+) -> Result<Log, String> {
+    Selection::with(bundle, filter, |selection| {
+        let is_sparse = selection.compiled.is_sparse();
+        if is_sparse {
+            selection.advance(bundle);
+        }
+        let marked = marked.and_then(|spot| Some(bundle.store.find(&spot.path)?.cite(spot.line)));
+        let mut merge = Merge { bundle, selection, marked };
+        let Some(anchor) = merge.resolve(anchor) else { return Log::default() };
+        let window = merge.window(anchor, skip, count);
+        Log {
+            anchored: window.iter().position(|(place, _)| *place >= anchor),
+            share: window.first().map_or(0.0, |(first, _)| merge.share_of(*first)),
+            rows: merge.rows(&window, longest),
+            is_partial: is_sparse && selection.progress() < 1.0,
+        }
+    })
 }
 
 struct Merge<'a> {
@@ -214,7 +202,7 @@ impl Merge<'_> {
         rows
     }
 
-    /// No line of the part that the walk meets is nearer than this. Its ticks tell that without reading it.
+    /// A bound on how near the part's next line can be, taken from the index so that the block need not be read.
     fn nearest(&self, part: &Part, walk: Walk) -> Option<Place> {
         let (block, from) = (&self.selection.catalog.blocks[part.block], walk.from.time);
         let first = Place { time: part.span.from, file: block.file, line: block.index.first_line };
@@ -231,7 +219,7 @@ impl Merge<'_> {
         let mut time = if walk.is_backward { part.span.from } else { part.span.to };
         block.each_tick(
             self.bundle,
-            |writer| self.selection.sieve.writers[writer],
+            |writer| self.selection.compiled.writers[writer],
             |_, start, _| {
                 let end = start + block.tick_length();
                 match walk.is_backward {
@@ -244,7 +232,7 @@ impl Merge<'_> {
         Some(Place { time, ..edge })
     }
 
-    /// The span of the lines that have a time, the parts that have none, and the share of the list that the first take.
+    /// The span of the timed lines, the parts without a time, and the share of the scroll bar that the timed lines get.
     fn extent(&self) -> (Span, &[Part], f64) {
         let parts = &self.selection.parts;
         let (timed, untimed) = parts.split_at(parts.partition_point(|part| part.span.from != NEVER));
@@ -295,7 +283,8 @@ impl Merge<'_> {
         }
         let row = |(place, entry): &(Place, Entry)| {
             let line = lines.remove(&Cite { file: place.file, line: place.line })?;
-            let hits = self.selection.sieve.needle.as_ref().map(|needle| needle.places(&line.text)).unwrap_or_default();
+            let hits =
+                self.selection.compiled.matcher.as_ref().map(|matcher| matcher.places(&line.text)).unwrap_or_default();
             Some(LogRow {
                 place: *place,
                 path: self.bundle.store.file(place.file).path.clone(),

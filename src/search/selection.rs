@@ -1,14 +1,14 @@
-//! The lines that one filter takes, as far as they have been read. It is kept between calls.
+//! A search in progress: the matches of one filter, as far as they have been read. It is kept between calls.
 
 use super::catalog::{Block, Catalog};
-use super::errand::Excerpt;
+use super::compiled_filter::{CompiledFilter, MatchedLine};
+use super::histogram::{HISTOGRAM_BUCKETS, bucket_of};
 use super::queue::Queue;
-use super::sieve::{Seen, Sieve};
-use super::{Filter, HISTOGRAM_BUCKETS, STEP};
+use super::task::Excerpt;
+use super::{Filter, STEP};
+use crate::bundle::Bundle;
 use crate::cluster::Span;
 use crate::log::Level;
-use crate::query::Bundle;
-use crate::query::overview::bucket_of;
 use crate::store::FileId;
 use crate::time::{MINUTE, Time};
 use rustc_hash::FxHashMap;
@@ -59,7 +59,7 @@ pub struct Selection {
     pub filter: Filter,
     pub queue: Queue,
     pub catalog: Rc<Catalog>,
-    pub sieve: Sieve,
+    pub compiled: CompiledFilter,
     /// What the histogram covers.
     pub axis: Option<Span>,
     pub tally: Tally,
@@ -81,7 +81,7 @@ impl Selection {
         let Recent(recent) = &mut *cache.borrow_mut();
         let known = recent.iter().position(|known| known.filter == *filter).and_then(|index| recent.remove(index));
         let mut selection = known.map_or_else(|| Selection::new(bundle, filter), Ok)?;
-        // Errands add parts in any order.
+        // Other workers add parts in any order.
         selection.parts.sort_by_key(|part| part.block);
         let result = work(&mut selection);
         recent.push_front(selection);
@@ -103,16 +103,16 @@ impl Selection {
 
     fn new(bundle: &Bundle, filter: &Filter) -> Result<Selection, String> {
         let catalog = Catalog::of(bundle);
-        let sieve = Sieve::new(bundle, &catalog, filter, filter.folds)?;
+        let compiled = CompiledFilter::new(bundle, &catalog, filter, filter.folds)?;
         let mut candidates: Vec<usize> =
-            (0..catalog.blocks.len()).filter(|&block| sieve.may_hold(bundle, &catalog.blocks[block])).collect();
+            (0..catalog.blocks.len()).filter(|&block| compiled.may_hold(bundle, &catalog.blocks[block])).collect();
         let part = |&block: &usize| Part { block, span: catalog.blocks[block].span.unwrap_or(Span::at(NEVER)) };
-        let parts = if sieve.is_sparse() { Vec::new() } else { candidates.iter().map(part).collect() };
+        let parts = if compiled.is_sparse() { Vec::new() } else { candidates.iter().map(part).collect() };
         if let Some(later) = candidates.get_mut(READ_BY_TIME..).filter(|_| bundle.store.is_paged()) {
             later.sort_by_key(|&block| catalog.blocks[block].index.pack);
         }
         let within = |span: Span| {
-            sieve.range.map_or(span, |range| Span { from: range.from.max(span.from), to: range.to.min(span.to) })
+            compiled.range.map_or(span, |range| Span { from: range.from.max(span.from), to: range.to.min(span.to) })
         };
         Ok(Selection {
             filter: filter.clone(),
@@ -120,7 +120,7 @@ impl Selection {
             axis: bundle.cluster.span.map(within).filter(|axis| axis.from <= axis.to),
             tally: Tally { histogram: vec![(0, 0); HISTOGRAM_BUCKETS], ..Tally::default() },
             catalog,
-            sieve,
+            compiled,
             parts,
             entries: FxHashMap::default(),
             kept: 0,
@@ -148,11 +148,11 @@ impl Selection {
     /// Adds a block to the tally, and gives what that cost. It gives nothing if the excerpt is not enough for that.
     pub fn count(&mut self, bundle: &Bundle, number: usize, excerpt: Option<&Excerpt>) -> Option<u64> {
         let block = &self.catalog.blocks[number];
-        if self.sieve.takes_whole(block) {
+        if self.compiled.takes_whole(block) {
             return Some(TICK_COST * self.tally.add_ticks(bundle, block, self.axis));
         }
         let (entries, cost) = self.read(bundle, number, excerpt, true)?;
-        if let Some((first, last)) = entries.first().zip(entries.last()).filter(|_| self.sieve.is_sparse()) {
+        if let Some((first, last)) = entries.first().zip(entries.last()).filter(|_| self.compiled.is_sparse()) {
             self.parts.push(Part { block: number, span: Span { from: first.time, to: last.time } });
         }
         if !entries.is_empty() && self.kept < MOST_ENTRIES / 2 {
@@ -186,28 +186,34 @@ impl Selection {
         excerpt: Option<&Excerpt>,
         counts: bool,
     ) -> Option<(Rc<[Entry]>, u64)> {
-        let Selection { catalog, sieve, tally, buffer, axis, filter, .. } = self;
+        let Selection { catalog, compiled, tally, buffer, axis, filter, .. } = self;
         let (block, mut entries) = (&catalog.blocks[block], Vec::<Entry>::new());
         let mut firsts = FxHashMap::default();
-        let mut each = |seen: &Seen| {
-            let (time, is_error) = (seen.time.unwrap_or(NEVER), seen.record.level >= Level::Error);
+        let mut each = |matched: &MatchedLine| {
+            let (time, is_error) = (matched.time.unwrap_or(NEVER), matched.record.level >= Level::Error);
             if counts {
-                tally.add((seen.writer, (!block.is_log).then_some(block.file)), seen.time, *axis, (1, is_error.into()));
+                tally.add(
+                    (matched.writer, (!block.is_log).then_some(block.file)),
+                    matched.time,
+                    *axis,
+                    (1, is_error.into()),
+                );
             }
-            let is_folded = match seen.record {
+            let is_folded = match matched.record {
                 _ if !filter.folds || !block.is_log => false,
                 record if record.quoted.is_some() || record.is_framing => true,
                 record if record.continues => entries.last().is_some_and(|last| last.is_folded),
                 _ => {
-                    let first = *firsts.entry((seen.writer, seen.shape, time.0 / MINUTE)).or_insert(entries.len());
+                    let first =
+                        *firsts.entry((matched.writer, matched.shape, time.0 / MINUTE)).or_insert(entries.len());
                     entries.get_mut(first).map(|first| first.repeats = first.repeats.saturating_add(1)).is_some()
                 }
             };
-            entries.push(Entry { time, line: seen.number, repeats: 0, is_folded, is_error });
+            entries.push(Entry { time, line: matched.number, repeats: 0, is_folded, is_error });
         };
         let cost = match excerpt {
-            Some(excerpt) => sieve.sift_excerpt(bundle, block, excerpt, &mut each)?,
-            None => sieve.sift(bundle, block, bundle.store.unpack(&block.index, buffer), each),
+            Some(excerpt) => compiled.each_match_in_excerpt(bundle, block, excerpt, &mut each)?,
+            None => compiled.each_match(bundle, block, bundle.store.unpack(&block.index, buffer), each),
         };
         entries.sort_by_key(|entry| entry.time);
         Some((entries.into(), cost))

@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use std::ops::Range;
 use wide::u8x16;
 
-pub enum Needle {
+pub enum Matcher {
     Literal(Box<memmem::Finder<'static>>),
     /// ASCII in any case. In WebAssembly this is several times faster than an expression, which has no SIMD for it.
     AnyCase {
@@ -16,24 +16,24 @@ pub enum Needle {
     Expression(Regex),
 }
 
-/// Text is folded this much at a time: little enough that dense hits waste little.
+/// Case is folded in runs of this many bytes. They are short because each hit starts a new run.
 const FOLDED_RUN: usize = 2048;
 const FOLD_CASE: u8 = 0x20;
 
-impl Needle {
+impl Matcher {
     /// Fails with a message for the user.
-    pub fn new(text: &str, is_regex: bool, ignores_case: bool) -> Result<Needle, String> {
+    pub fn new(text: &str, is_regex: bool, ignores_case: bool) -> Result<Matcher, String> {
         if !is_regex && !ignores_case {
-            return Ok(Needle::Literal(Box::new(memmem::Finder::new(text).into_owned())));
+            return Ok(Matcher::Literal(Box::new(memmem::Finder::new(text).into_owned())));
         }
         if !is_regex && text.is_ascii() && (1..FOLDED_RUN / 4).contains(&text.len()) {
             let folded: Vec<u8> = text.bytes().map(|byte| byte | FOLD_CASE).collect();
             let folded = Box::new(memmem::Finder::new(&folded).into_owned());
-            return Ok(Needle::AnyCase { text: text.as_bytes().to_vec(), folded });
+            return Ok(Matcher::AnyCase { text: text.as_bytes().to_vec(), folded });
         }
         let expression = if is_regex { text.to_owned() } else { regex::escape(text) };
         let built = RegexBuilder::new(&expression).case_insensitive(ignores_case).multi_line(true).crlf(true).build();
-        built.map(Needle::Expression).map_err(|error| {
+        built.map(Matcher::Expression).map_err(|error| {
             let message = error.to_string();
             let reason = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
             format!("This is not a valid regular expression: {reason}")
@@ -41,19 +41,19 @@ impl Needle {
     }
 
     /// What is typed to find in a file. As in less, a text with no capitals matches any case.
-    pub fn typed(text: &str) -> Option<Needle> {
-        Needle::new(text, false, !text.contains(char::is_uppercase)).ok().filter(|_| !text.is_empty())
+    pub fn typed(text: &str) -> Option<Matcher> {
+        Matcher::new(text, false, !text.contains(char::is_uppercase)).ok().filter(|_| !text.is_empty())
     }
 
     fn find(&self, text: &[u8], from: usize) -> Option<Range<usize>> {
         match self {
-            Needle::Literal(finder) => {
+            Matcher::Literal(finder) => {
                 finder.find(&text[from..]).map(|at| from + at..from + at + finder.needle().len())
             }
-            Needle::AnyCase { text: wanted, folded } => {
+            Matcher::AnyCase { text: wanted, folded } => {
                 find_in_any_case(&text[from..], wanted, folded).map(|at| from + at..from + at + wanted.len())
             }
-            Needle::Expression(regex) => regex.find_at(text, from).map(|found| found.range()),
+            Matcher::Expression(regex) => regex.find_at(text, from).map(|found| found.range()),
         }
     }
 
@@ -68,9 +68,9 @@ impl Needle {
         found.filter(|place| line.get(place.clone()).is_some_and(|text| !text.is_empty())).collect()
     }
 
-    /// Each matching line's rank in the block, and its bytes without the line end.
+    /// Each matching line's index in the block, and its bytes without the line end.
     pub fn lines(&self, block: &[u8]) -> Vec<(u32, Range<usize>)> {
-        let (mut found, mut from, mut rank) = (Vec::new(), 0, 0);
+        let (mut found, mut from, mut nth) = (Vec::new(), 0, 0);
         // An expression that crosses line ends once may do so each time, at great cost, so then lines are tried alone.
         let mut crosses_lines = false;
         while from < block.len() {
@@ -79,12 +79,12 @@ impl Needle {
             let start = memrchr(b'\n', &block[from..place.start]).map_or(from, |at| from + at + 1);
             let end = memchr(b'\n', &block[place.start..]).map_or(block.len(), |at| place.start + at);
             crosses_lines |= place.end > end;
-            rank += bytes::count_newlines(&block[from..start]) as u32;
+            nth += bytes::count_newlines(&block[from..start]) as u32;
             let line = block[start..end].strip_suffix(b"\r").unwrap_or(&block[start..end]);
             if start < block.len() && (!crosses_lines || self.is_in(line)) {
-                found.push((rank, start..start + line.len()));
+                found.push((nth, start..start + line.len()));
             }
-            (from, rank) = (end + 1, rank + 1);
+            (from, nth) = (end + 1, nth + 1);
         }
         found
     }
@@ -114,7 +114,7 @@ mod tests {
     #[test]
     fn a_block_gives_the_lines_that_match_alone() {
         let block = "one two\n\nTwo two\nthree \nfour";
-        for (expression, ranks) in [
+        for (expression, expected) in [
             ("two", &[0, 2][..]),
             ("^$", &[1]),
             (r"two\s+", &[]),
@@ -124,23 +124,23 @@ mod tests {
             ("x*", &[0, 1, 2, 3, 4]),
         ] {
             for block in [block.to_owned(), format!("{block}\n")] {
-                let found = Needle::new(expression, true, false).unwrap().lines(block.as_bytes());
-                assert_eq!(found.iter().map(|(rank, _)| *rank).collect::<Vec<_>>(), ranks, "{expression}");
+                let found = Matcher::new(expression, true, false).unwrap().lines(block.as_bytes());
+                assert_eq!(found.iter().map(|(nth, _)| *nth).collect::<Vec<_>>(), expected, "{expression}");
             }
         }
     }
 
     #[test]
     fn a_text_is_found_in_any_case_at_any_place_and_look_alikes_are_not() {
-        let needle = Needle::new("[Ab]", false, true).unwrap();
+        let matcher = Matcher::new("[Ab]", false, true).unwrap();
         for padding in FOLDED_RUN - 12..FOLDED_RUN + 4 {
             let block = format!("{}{{ab}}\n[aB]", "x".repeat(padding));
-            assert_eq!(needle.lines(block.as_bytes()), [(1, padding + 5..padding + 9)]);
+            assert_eq!(matcher.lines(block.as_bytes()), [(1, padding + 5..padding + 9)]);
         }
     }
 
     #[test]
     fn a_bad_expression_says_why() {
-        assert!(Needle::new("a(b", true, false).err().unwrap().ends_with("unclosed group"));
+        assert!(Matcher::new("a(b", true, false).err().unwrap().ends_with("unclosed group"));
     }
 }

@@ -1,17 +1,14 @@
 //! How many lines a filter takes: in all, over time, and from each source.
 
 use super::catalog::Catalog;
+use super::compiled_filter::CompiledFilter;
 use super::selection::Selection;
-use super::sieve::Sieve;
 use super::{Filter, Key, term};
+use crate::bundle::Bundle;
 use crate::cluster::Span;
-use crate::query::{Bundle, Query};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct GetSummary(pub Filter);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -44,36 +41,29 @@ pub struct SourceCount {
 
 const MOST_PER_GROUP: usize = 60;
 
-impl Query for GetSummary {
-    type Reply = Result<Summary, String>;
-
-    fn answer(&self, bundle: &Bundle) -> Self::Reply {
-        Selection::with(bundle, &self.0, |selection| {
-            selection.advance(bundle);
-            let tally = &selection.tally;
-            let headings = [
-                (Key::Node, "Nodes"),
-                (Key::Unit, "Units and logs"),
-                (Key::Namespace, "Namespaces"),
-                (Key::Pod, "Pods"),
-                (Key::Container, "Containers"),
-                (Key::Path, "Other files"),
-            ];
-            let groups = headings.map(|(key, heading)| group(bundle, selection, key, heading));
-            Summary {
-                total: tally.total,
-                untimed: tally.untimed,
-                progress: selection.progress(),
-                axis: selection.axis,
-                histogram: tally.histogram.clone(),
-                groups: groups.into_iter().filter(|group| group.total > 0).collect(),
-            }
-        })
-    }
-
-    fn is_partial(reply: &Self::Reply) -> bool {
-        reply.as_ref().is_ok_and(|summary| summary.progress < 1.0)
-    }
+/// Counts one more step. Call it again until the progress is 1.
+pub fn summary(bundle: &Bundle, filter: &Filter) -> Result<Summary, String> {
+    Selection::with(bundle, filter, |selection| {
+        selection.advance(bundle);
+        let tally = &selection.tally;
+        let headings = [
+            (Key::Node, "Nodes"),
+            (Key::Unit, "Units and logs"),
+            (Key::Namespace, "Namespaces"),
+            (Key::Pod, "Pods"),
+            (Key::Container, "Containers"),
+            (Key::Path, "Other files"),
+        ];
+        let groups = headings.map(|(key, heading)| group(bundle, selection, key, heading));
+        Summary {
+            total: tally.total,
+            untimed: tally.untimed,
+            progress: selection.progress(),
+            axis: selection.axis,
+            histogram: tally.histogram.clone(),
+            groups: groups.into_iter().filter(|group| group.total > 0).collect(),
+        }
+    })
 }
 
 fn group(bundle: &Bundle, selection: &Selection, key: Key, heading: &str) -> SourceGroup {
@@ -81,7 +71,7 @@ fn group(bundle: &Bundle, selection: &Selection, key: Key, heading: &str) -> Sou
     for (&(writer, file), count) in &selection.tally.by_source {
         let name = match key {
             Key::Path => file.map(|file| bundle.store.file(file).path.as_str()),
-            _ => super::sieve::names(bundle, &selection.catalog.writers[writer], key).first().copied(),
+            _ => super::compiled_filter::names(bundle, &selection.catalog.writers[writer], key).first().copied(),
         };
         name.into_iter().for_each(|name| *counts.entry(name).or_default() += count);
     }
@@ -95,15 +85,15 @@ fn group(bundle: &Bundle, selection: &Selection, key: Key, heading: &str) -> Sou
     SourceGroup { heading, sources: counts.into_iter().take(MOST_PER_GROUP).map(source).collect(), total }
 }
 
-/// The number alone. It parses no line that it need not.
+/// Only the number of matching lines, which often needs no parsing.
 pub fn count_lines(bundle: &Bundle, filter: &Filter) -> Result<u64, String> {
     let (catalog, mut buffer, mut count) = (Catalog::of(bundle), Vec::new(), 0);
-    let sieve = Sieve::new(bundle, &catalog, filter, false)?;
-    for block in catalog.blocks.iter().filter(|block| sieve.may_hold(bundle, block)) {
+    let compiled = CompiledFilter::new(bundle, &catalog, filter, false)?;
+    for block in catalog.blocks.iter().filter(|block| compiled.may_hold(bundle, block)) {
         let text = bundle.store.unpack(&block.index, &mut buffer);
-        match sieve.needle.as_ref().filter(|_| sieve.needs_text_alone(block)) {
-            Some(needle) => count += needle.lines(text).len() as u64,
-            None => _ = sieve.sift(bundle, block, text, |_| count += 1),
+        match compiled.matcher.as_ref().filter(|_| compiled.needs_text_alone(block)) {
+            Some(matcher) => count += matcher.lines(text).len() as u64,
+            None => _ = compiled.each_match(bundle, block, text, |_| count += 1),
         }
     }
     Ok(count)

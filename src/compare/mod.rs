@@ -1,21 +1,17 @@
 //! What differs between this run and a passing one, the baseline.
 
 mod differences;
-pub(super) mod excuse;
-mod likeness;
 mod patterns;
 mod profile;
 
-pub use profile::{GetProfile, Profile};
+pub use profile::profile;
 
-use super::{Bundle, Query, Spot};
+use crate::baseline::Profile;
+use crate::baseline::matching::Normaliser;
 use crate::diagnose::{Role, State};
+use crate::store::Spot;
 use crate::text;
-use likeness::Neutraliser;
 use serde::{Deserialize, Serialize};
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct GetComparison;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -85,26 +81,12 @@ pub struct Side {
 
 const MOST_ROWS_OF_A_CHANGE: usize = 150;
 
-impl Query for GetComparison {
-    /// Nothing, if there is no baseline.
-    type Reply = Option<Comparison>;
-
-    fn answer(&self, bundle: &Bundle) -> Option<Comparison> {
-        let baseline = bundle.choices.baseline.as_deref()?;
-        let here = GetProfile.answer(bundle);
-        Some(match GetProfile::is_partial(&here) {
-            true => Comparison { progress: here.progress, ..Comparison::default() },
-            false => compare(&here, baseline),
-        })
+/// It has no sections until all patterns of this run have been counted.
+pub fn compare(here: &Profile, baseline: &Profile) -> Comparison {
+    if here.progress < 1.0 {
+        return Comparison { progress: here.progress, ..Comparison::default() };
     }
-
-    fn is_partial(reply: &Option<Comparison>) -> bool {
-        reply.as_ref().is_some_and(|comparison| comparison.progress < 1.0)
-    }
-}
-
-fn compare(here: &Profile, baseline: &Profile) -> Comparison {
-    let pair = differences::Pair { here, baseline, neutraliser: Neutraliser::new(&here.names, &baseline.names) };
+    let pair = differences::Pair { here, baseline, normaliser: Normaliser::new(&here.names, &baseline.names) };
     let mut sections = vec![
         Section::of(Topic::Findings, pair.findings()),
         Section::of(Topic::Milestones, pair.milestones()),

@@ -1,8 +1,12 @@
 //! A loaded bundle: its text, the cluster that it describes, and the diagnosis.
 
-use super::compare::Profile;
-use super::compare::excuse::diagnose as judge;
+mod exclusions;
+pub mod lines;
+pub mod mentions;
+
+use self::exclusions::diagnose as judge;
 use crate::archive::{Input, Limits, ProblemKind, Walker};
+use crate::baseline::Profile;
 use crate::cluster::Cluster;
 use crate::cluster::clock::ClockChoice;
 use crate::cluster::node::NodeId;
@@ -12,7 +16,7 @@ use crate::layout;
 use crate::rules::RuleSet;
 use crate::scan::{Content, Cutter, Scanner};
 use crate::secrets::Kind;
-use crate::store::{Cite, FileFindings, MemoryPacks, Packs, Store, StoreBuilder};
+use crate::store::{Cite, FileFindings, MemoryPacks, Packs, Spot, Store, StoreBuilder};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::any::{Any, TypeId};
@@ -32,13 +36,6 @@ pub struct Choices {
     pub set_aside: Vec<String>,
     /// A passing run. What it has too counts as noise.
     pub baseline: Option<Rc<Profile>>,
-}
-
-/// A line, as links and replies name it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Spot {
-    pub path: String,
-    pub line: u32,
 }
 
 pub struct Bundle {

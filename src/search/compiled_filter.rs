@@ -1,19 +1,19 @@
-//! A filter made ready for one bundle: which blocks can hold its lines, and which lines of a block pass.
+//! A filter resolved against one bundle: which blocks can hold its lines, and which lines of a block pass.
 
 use super::catalog::{Block, Catalog, Writer};
-use super::errand::Excerpt;
 use super::filter::{Filter, Key, Term};
-use super::{Needle, PARSING_COST};
+use super::task::Excerpt;
+use super::{Matcher, PARSING_COST};
+use crate::bundle::Bundle;
 use crate::cluster::Span;
 use crate::log::{self, Level, Parser, Record, shape};
-use crate::query::Bundle;
 use crate::text;
 use crate::time::{DAY, SECOND, Time};
 use std::ops::Range;
 
-pub struct Sieve {
-    pub needle: Option<Needle>,
-    excluded: Vec<Needle>,
+pub struct CompiledFilter {
+    pub matcher: Option<Matcher>,
+    excluded: Vec<Matcher>,
     /// For each of the catalog's writers, whether it is wanted.
     pub writers: Vec<bool>,
     paths: Vec<Term>,
@@ -26,7 +26,7 @@ pub struct Sieve {
 }
 
 /// A line that passed.
-pub struct Seen<'a> {
+pub struct MatchedLine<'a> {
     pub number: u32,
     /// The lines of a stack trace take the time and the shape of its first, so that they stay together.
     pub time: Option<Time>,
@@ -36,13 +36,18 @@ pub struct Seen<'a> {
     pub shape: u32,
 }
 
-impl Sieve {
+impl CompiledFilter {
     /// Fails with a message for the user.
-    pub fn new(bundle: &Bundle, catalog: &Catalog, filter: &Filter, wants_shapes: bool) -> Result<Sieve, String> {
+    pub fn new(
+        bundle: &Bundle,
+        catalog: &Catalog,
+        filter: &Filter,
+        wants_shapes: bool,
+    ) -> Result<CompiledFilter, String> {
         let (terms, text) = filter.parts();
-        let needle = |text: &str| Needle::new(text, filter.is_regex, filter.ignores_case);
-        let mut sieve = Sieve {
-            needle: (!text.is_empty()).then(|| needle(&text)).transpose()?,
+        let matcher = |text: &str| Matcher::new(text, filter.is_regex, filter.ignores_case);
+        let mut compiled = CompiledFilter {
+            matcher: (!text.is_empty()).then(|| matcher(&text)).transpose()?,
             excluded: Vec::new(),
             writers: choose_writers(bundle, catalog, &terms)?,
             paths: Vec::new(),
@@ -55,19 +60,19 @@ impl Sieve {
         };
         for term in terms {
             match term.key {
-                None => sieve.excluded.push(needle(&term.value)?),
-                Some(Key::Path) => sieve.paths.push(term),
-                Some(Key::Level) => sieve.limit_level(&term)?,
-                Some(Key::After | Key::Before) => sieve.limit_time(bundle, &term)?,
+                None => compiled.excluded.push(matcher(&term.value)?),
+                Some(Key::Path) => compiled.paths.push(term),
+                Some(Key::Level) => compiled.limit_level(&term)?,
+                Some(Key::After | Key::Before) => compiled.limit_time(bundle, &term)?,
                 Some(Key::Shape) => {
                     let id = u32::from_str_radix(&term.value, 16).map_err(|_| "shape: takes the id of a pattern.")?;
-                    if term.is_negated { &mut sieve.hidden_shapes } else { &mut sieve.shown_shapes }.push(id);
-                    sieve.wants_shapes = true;
+                    if term.is_negated { &mut compiled.hidden_shapes } else { &mut compiled.shown_shapes }.push(id);
+                    compiled.wants_shapes = true;
                 }
                 Some(_) => {}
             }
         }
-        Ok(sieve)
+        Ok(compiled)
     }
 
     fn limit_level(&mut self, term: &Term) -> Result<(), String> {
@@ -93,9 +98,9 @@ impl Sieve {
         Ok(())
     }
 
-    /// Which lines pass depends on what they say, so only reading them all tells where they are.
+    /// Whether matching depends on a line's content, so that the index alone cannot locate the matches.
     pub fn is_sparse(&self) -> bool {
-        self.needle.is_some()
+        self.matcher.is_some()
             || (self.lowest, self.highest) != (Level::Debug, Level::Fatal)
             || !(self.excluded.is_empty() && self.shown_shapes.is_empty() && self.hidden_shapes.is_empty())
     }
@@ -106,7 +111,7 @@ impl Sieve {
         let mut wanted_paths = self.paths.iter().filter(|term| !term.is_negated).peekable();
         let is_severe =
             |tick: &crate::scan::Tick| tick.errors > 0 || (tick.warnings > 0 && self.lowest == Level::Warning);
-        (block.is_log || (self.needle.is_some() && self.lowest <= Level::Info && self.shown_shapes.is_empty()))
+        (block.is_log || (self.matcher.is_some() && self.lowest <= Level::Info && self.shown_shapes.is_empty()))
             && block.writers.iter().any(|&writer| self.writers[writer])
             && self.range.is_none_or(|range| block.span.is_some_and(|span| span.overlaps(range)))
             && (wanted_paths.peek().is_none() || wanted_paths.any(|term| path.contains(&term.value)))
@@ -119,7 +124,7 @@ impl Sieve {
                     .any(|stream| stream.ticks.is_empty() || stream.ticks.iter().any(is_severe)))
     }
 
-    /// All lines of a block that it may hold pass, so the index alone can count them.
+    /// Whether every line of a candidate block passes, so that the index alone can count them.
     pub fn takes_whole(&self, block: &Block) -> bool {
         let is_within = |range: Span| block.span.is_some_and(|span| span.join(range) == range);
         !self.is_sparse()
@@ -137,29 +142,29 @@ impl Sieve {
     }
 
     /// Calls `each` with the lines of a block that pass, in order, and gives what that cost.
-    pub fn sift(&self, bundle: &Bundle, block: &Block, text: &[u8], mut each: impl FnMut(&Seen)) -> u64 {
-        let hits = self.needle.as_ref().map(|needle| needle.lines(text));
-        self.sift_hits(bundle, block, (text, true), hits.as_deref(), &mut each).unwrap_or(0)
+    pub fn each_match(&self, bundle: &Bundle, block: &Block, text: &[u8], mut each: impl FnMut(&MatchedLine)) -> u64 {
+        let hits = self.matcher.as_ref().map(|matcher| matcher.lines(text));
+        self.filter_hits(bundle, block, (text, true), hits.as_deref(), &mut each).unwrap_or(0)
     }
 
     /// Gives nothing, and has not called `each`, if the hits cannot be read without the rest of their block.
-    pub fn sift_excerpt(
+    pub fn each_match_in_excerpt(
         &self,
         bundle: &Bundle,
         block: &Block,
         excerpt: &Excerpt,
-        each: &mut dyn FnMut(&Seen),
+        each: &mut dyn FnMut(&MatchedLine),
     ) -> Option<u64> {
-        self.sift_hits(bundle, block, (&excerpt.text, false), Some(&excerpt.hits), each)
+        self.filter_hits(bundle, block, (&excerpt.text, false), Some(&excerpt.hits), each)
     }
 
-    fn sift_hits(
+    fn filter_hits(
         &self,
         bundle: &Bundle,
         block: &Block,
         (text, is_whole): (&[u8], bool),
         hits: Option<&[(u32, Range<usize>)]>,
-        each: &mut dyn FnMut(&Seen),
+        each: &mut dyn FnMut(&MatchedLine),
     ) -> Option<u64> {
         let (index, size) = (&*block.index, text.len() as u64);
         if hits.is_some_and(<[_]>::is_empty) {
@@ -168,14 +173,14 @@ impl Sieve {
         let daters: Vec<_> =
             index.streams.iter().map(|stream| bundle.cluster.dater(block.file, &stream.host)).collect();
         let (mut stream, mut shape_text, mut head) = (0, Vec::new(), None::<(Option<Time>, u32)>);
-        let mut take = |rank: u32, line: &[u8], record: &Record, is_hit: bool| {
+        let mut take = |nth: u32, line: &[u8], record: &Record, is_hit: bool| {
             let is_own = |own: &crate::scan::Stream| {
                 (own.host.as_bytes(), own.program.as_bytes()) == (record.host, record.program)
             };
             if !index.streams.get(stream).is_some_and(is_own) {
                 stream = index.streams.iter().position(is_own).unwrap_or(stream);
             }
-            let (number, writer) = (index.first_line.saturating_add(rank), block.writers[stream]);
+            let (number, writer) = (index.first_line.saturating_add(nth), block.writers[stream]);
             if !self.writers[writer] {
                 return;
             }
@@ -195,29 +200,28 @@ impl Sieve {
                 && !self.hidden_shapes.contains(&shape)
                 && !self.excluded.iter().any(|word| word.is_in(line));
             if passes {
-                each(&Seen { number, time, writer, record, shape });
+                each(&MatchedLine { number, time, writer, record, shape });
             }
         };
         // A hit with a time of its own can be read without the lines above it.
         let alone = hits.and_then(|hits| {
-            let read = |(rank, bytes): &(u32, Range<usize>)| {
+            let read = |(nth, bytes): &(u32, Range<usize>)| {
                 let line = &text[bytes.clone()];
                 let record = if block.is_log { Parser::new(&index.carry).parse(line, line) } else { Record::default() };
                 (!block.is_log || (record.is_timed && !record.continues && !record.is_framing))
-                    .then_some((*rank, line, record))
+                    .then_some((*nth, line, record))
             };
             hits.iter().map(read).collect::<Option<Vec<_>>>()
         });
         if let Some(lines) = alone {
-            lines.iter().for_each(|(rank, line, record)| take(*rank, line, record, true));
+            lines.iter().for_each(|(nth, line, record)| take(*nth, line, record, true));
             return Some(size + PARSING_COST * lines.iter().map(|(_, line, _)| line.len() as u64).sum::<u64>());
         }
         is_whole.then_some(())?;
         let (mut buffer, mut parser) = (Vec::new(), Parser::new(&index.carry));
-        let mut ranks = hits.map(|hits| hits.iter().map(|(rank, _)| *rank).peekable());
-        for (rank, (_, line, record)) in (0..index.lines).zip(log::records(log::plain(text, &mut buffer), &mut parser))
-        {
-            take(rank, line, &record, ranks.as_mut().is_none_or(|ranks| ranks.next_if_eq(&rank).is_some()));
+        let mut hit_lines = hits.map(|hits| hits.iter().map(|(nth, _)| *nth).peekable());
+        for (nth, (_, line, record)) in (0..index.lines).zip(log::records(log::plain(text, &mut buffer), &mut parser)) {
+            take(nth, line, &record, hit_lines.as_mut().is_none_or(|hit_lines| hit_lines.next_if_eq(&nth).is_some()));
         }
         Some(size * PARSING_COST * if self.wants_shapes { 2 } else { 1 })
     }

@@ -1,0 +1,38 @@
+//! Searches many files at once: which lines match, how many there are, their order in time, and their patterns.
+//!
+//! A [`Filter`] is what the user typed. Compiled against the bundle's [`Catalog`], it picks the blocks worth reading.
+//! A selection then counts their matches a step at a time, and `merge` reads a window of them in time order.
+
+mod catalog;
+mod compiled_filter;
+mod completion;
+mod filter;
+pub mod histogram;
+mod matcher;
+mod merge;
+pub mod pattern_counts;
+mod patterns;
+mod queue;
+mod selection;
+mod summary;
+mod task;
+
+pub use catalog::{Block, Catalog, Writer};
+pub use compiled_filter::read_time;
+pub use completion::completions;
+pub use filter::{Filter, Key, term};
+pub use matcher::Matcher;
+pub use merge::{Anchor, Log, LogRow, Place, merged_lines};
+pub use patterns::{Order, PatternRow};
+pub use summary::{SourceCount, SourceGroup, Summary, count_lines, summary};
+pub use task::{SearchTask, TaskResult};
+
+/// How much one call may do before it gives a partial reply, in bytes unpacked.
+const STEP: u64 = 64 << 20;
+/// Parsing a byte takes about as long as unpacking this many.
+const PARSING_COST: u64 = 6;
+
+/// From 0 to 1, and 1 only when all is done.
+fn progress(done: usize, all: usize) -> f32 {
+    if done == all { 1.0 } else { (done as f32 / all as f32).min(0.99) }
+}
