@@ -39,7 +39,7 @@ struct GroupProps {
 
 #[component]
 fn Group(props: &GroupProps) -> Html {
-    let (engine, nav, is_unfolded) = (use_engine(), use_nav(), use_remembered(&props.heading, false));
+    let (engine, nav, is_unfolded) = (use_engine(), use_nav(), use_remembered(props.heading, false));
     let rows: Vec<&FindingRow> =
         engine.overview.findings.iter().filter(|row| props.roles.contains(&row.role)).collect();
     let is_open = |row: &FindingRow| props.open.as_ref() == Some(&row.id);
