@@ -44,7 +44,8 @@ async function walk(page) {
 const stored = (page) => page.evaluate(async () => {
   const files = await Array.fromAsync((await navigator.storage.getDirectory()).keys());
   const others = [await indexedDB.databases(), await caches.keys(), await navigator.serviceWorker.getRegistrations()];
-  return [Object.keys(localStorage), Object.keys(sessionStorage), files, ...others, document.cookie || [], window.name || [], history.state ?? []].flat();
+  // The page marks its own entries in the history with a bare `true`.
+  return [Object.keys(localStorage), Object.keys(sessionStorage), files, ...others, document.cookie || [], window.name || [], history.state === true ? [] : (history.state ?? [])].flat();
 });
 
 test("on every screen no request leaves, nothing is stored and no password shows", async (t) => {
