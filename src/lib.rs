@@ -13,10 +13,10 @@ pub mod gate;
 
 pub mod archive;
 
-pub mod layout;
-
 pub mod log;
 pub mod object;
+
+pub mod layout;
 
 pub mod rules;
 
@@ -25,6 +25,8 @@ pub mod scan;
 pub mod store;
 
 pub mod cluster;
+
+pub mod topology;
 
 pub mod diagnose;
 

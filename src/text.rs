@@ -82,6 +82,23 @@ pub fn shorten_middle(text: &str, limit: usize) -> String {
     format!("{start} … {end}")
 }
 
+/// The same in `limit` characters at most, and never cut inside a word that fits.
+pub fn shorten_at_words(text: &str, limit: usize) -> String {
+    let length = |words: &[&str]| words.iter().map(|word| word.chars().count() + 1).sum::<usize>();
+    if text.chars().count() <= limit {
+        return text.to_owned();
+    }
+    let words: Vec<&str> = text.split(' ').collect();
+    let kept_start = (1..words.len()).take_while(|&count| length(&words[..count]) <= limit * 2 / 5).count();
+    let room = limit.saturating_sub(length(&words[..kept_start]) + 1);
+    let kept_end =
+        (1..words.len() - kept_start).take_while(|&count| length(&words[words.len() - count..]) <= room).count();
+    match kept_end {
+        0 => shorten(text, limit.saturating_sub(1)),
+        _ => [&words[..kept_start], &["…"], &words[words.len() - kept_end..]].concat().join(" "),
+    }
+}
+
 pub fn thousands(number: u64) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(decode).collect();
@@ -103,6 +120,11 @@ pub fn size(bytes: u64) -> String {
         1_000_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
         _ => format!("{:.2} GB", bytes as f64 / 1e9),
     }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
 /// "a", "a and b", "a, b and c", "a, b, c and 4 more".

@@ -3,7 +3,7 @@
 use super::FindingSummary;
 use super::names::replace_names;
 use crate::cluster::Span;
-use crate::diagnose::Standing;
+use crate::diagnose::Status;
 use crate::log::shape::{self, is_generated};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -106,7 +106,7 @@ impl<'a> FindingIndex<'a> {
         let fits =
             |(own, other): &&(String, &FindingSummary)| *own == key || (other.id == finding.id && !finding.is_stall);
         let matches = self.by_rule.get(finding.rule.as_str())?.iter().filter(fits).map(|(_, other)| *other);
-        matches.min_by_key(|other| (other.standing, std::cmp::Reverse(other.count)))
+        matches.min_by_key(|other| (other.status, std::cmp::Reverse(other.count)))
     }
 }
 
@@ -123,7 +123,7 @@ pub fn is_far_more(here: u64, there: u64, length_ratio: f64) -> bool {
 
 /// The finding is still going on, while in the other run it ended or was brief.
 pub fn is_worse(finding: &FindingSummary, other: &FindingSummary) -> bool {
-    finding.standing == Standing::Active && other.standing != Standing::Active
+    finding.status == Status::Ongoing && other.status != Status::Ongoing
 }
 
 #[cfg(test)]

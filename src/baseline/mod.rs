@@ -6,7 +6,7 @@ pub mod names;
 
 use crate::cluster::Span;
 use crate::diagnose::story::Progress;
-use crate::diagnose::{Broken, Finding, Role, Standing, State};
+use crate::diagnose::{self, Problem, Role, State, Status};
 use crate::layout::Kind;
 use crate::log::Level;
 use crate::store::Spot;
@@ -41,7 +41,7 @@ pub struct FindingSummary {
     pub rule: String,
     pub title: String,
     pub role: Role,
-    pub standing: Standing,
+    pub status: Status,
     pub count: u64,
     /// Every stall has one id, whichever step it waits for.
     pub is_stall: bool,
@@ -78,16 +78,16 @@ pub struct Milestone {
 }
 
 impl FindingSummary {
-    pub fn of(finding: &Finding) -> FindingSummary {
+    pub fn of(finding: &Problem, role: Role) -> FindingSummary {
         FindingSummary {
             id: finding.id.clone(),
             shown_in: finding.id.clone(),
             rule: finding.rule.clone(),
             title: finding.title.clone(),
-            role: finding.role,
-            standing: finding.standing,
-            count: finding.count,
-            is_stall: finding.broken == Some(Broken::Progress),
+            role,
+            status: finding.episode.status,
+            count: finding.episode.count,
+            is_stall: finding.kind == diagnose::Kind::Stalled,
             spot: None,
         }
     }

@@ -21,7 +21,7 @@ pub fn own_names(cluster: &Cluster) -> BTreeSet<(&'static str, String)> {
             None => _ = names.insert(("host", host)),
         }
     }
-    let objects = |kind| cluster.objects.of_kind(kind).map(|(_, object)| object);
+    let objects = |kind| cluster.objects.of_kind(kind).iter();
     prefixes.extend(objects("Infrastructure").map(|object| object.text("status.infrastructureName")));
     for prefix in prefixes {
         // The installer adds five random characters to the cluster's name.

@@ -4,34 +4,34 @@ use super::Choices;
 use crate::baseline::matching::{FindingIndex, Normaliser, is_far_more, length_ratio};
 use crate::baseline::names::names;
 use crate::baseline::{FindingSummary, Profile};
-use crate::diagnose::{self, Case, Diagnosis, Finding, Role, Standing, State};
+use crate::diagnose::{self, Diagnosis, Finding, Input, Problem, Reason, Role, State, Status};
 use crate::store::FileFindings;
 use crate::text::count;
 
 const SET_ASIDE: &str = "You set this aside as known or wrong.";
 const SHARED: &str = "The passing run has this too";
 
-pub fn diagnose(case: &Case, scanned: &FileFindings, choices: &Choices) -> Diagnosis {
+pub fn diagnose(input: &Input, scanned: &FileFindings, choices: &Choices) -> Diagnosis {
     let baseline = choices.baseline.as_deref();
-    let normaliser = baseline.map(|baseline| Normaliser::new(&names(case.cluster), &baseline.names));
+    let normaliser = baseline.map(|baseline| Normaliser::new(&names(input.cluster), &baseline.names));
     let index =
         baseline.zip(normaliser.as_ref()).map(|(run, normaliser)| (run, FindingIndex::new(&run.findings, normaliser)));
-    let weigh = |finding: &Finding| {
+    let weigh = |finding: &Problem| {
         let (baseline, index) = index.as_ref()?;
-        let finding = FindingSummary::of(finding);
-        Some(weigh(&finding, index.of(&finding), baseline, length_ratio(case.cluster.span, baseline.span)))
+        let finding = FindingSummary::of(finding, Role::Noise);
+        Some(weigh(&finding, index.of(&finding), baseline, length_ratio(input.cluster.span, baseline.span)))
     };
-    let exclusion = |finding: &Finding| match choices.set_aside.contains(&finding.id) {
+    let exclusion = |finding: &Problem| match choices.set_aside.contains(&finding.id) {
         true => Some(SET_ASIDE.to_owned()),
         false => weigh(finding)?.ok(),
     };
-    let mut diagnosis = diagnose::diagnose(case, scanned, &exclusion);
+    let mut diagnosis = diagnose::diagnose(input, scanned, &exclusion);
     for finding in diagnosis.findings.iter_mut().filter(|finding| finding.role != Role::Noise) {
         if let Some(Err(difference)) = weigh(finding) {
-            finding.because(difference, None);
+            finding.why.push(Reason { text: difference, cite: None });
         }
     }
-    qualify_verdict(&mut diagnosis);
+    qualify_verdict(&mut diagnosis, choices);
     diagnosis
 }
 
@@ -46,7 +46,7 @@ fn weigh(
     let times = count(other.count, "time");
     if baseline.state == State::Failing && other.role <= Role::Consequence {
         Err("The baseline has this too, but it failed as well.".to_owned())
-    } else if other.standing > finding.standing {
+    } else if other.status > finding.status {
         Err(format!("In the passing run this happened {times}, and did not last."))
     } else if is_far_more(finding.count, other.count, length_ratio) {
         Err(format!("In the passing run this happened only {times}."))
@@ -56,14 +56,14 @@ fn weigh(
 }
 
 /// Leaving a broken thing out of the ranking does not mend it, so the verdict must not then call the cluster well.
-fn qualify_verdict(Diagnosis { verdict, findings, .. }: &mut Diagnosis) {
-    let excluded = |lead: &'static str| {
-        findings.iter().filter(move |finding| finding.why.first().is_some_and(|reason| reason.text.starts_with(lead)))
-    };
-    let is_broken = |finding: &Finding| finding.standing == Standing::Active && finding.broken.is_some();
-    let (own, shared) = (excluded(SET_ASIDE).count(), excluded(SHARED).filter(|finding| is_broken(finding)).count());
+fn qualify_verdict(Diagnosis { verdict, findings, .. }: &mut Diagnosis, choices: &Choices) {
+    let is_own = |finding: &&Finding| choices.set_aside.contains(&finding.id);
+    let is_ongoing = |finding: &&Finding| finding.episode.status == Status::Ongoing;
+    let excluded = || findings.iter().filter(|finding| finding.is_set_aside);
+    let own = excluded().filter(is_own).count();
+    let shared = excluded().filter(|finding| !is_own(finding) && is_ongoing(finding) && finding.is_state()).count();
     let has_cause = findings.first().is_some_and(|finding| finding.role == Role::Cause);
-    if !has_cause && (shared > 0 || excluded(SET_ASIDE).any(|finding| finding.standing == Standing::Active)) {
+    if !has_cause && (shared > 0 || excluded().filter(is_own).any(|finding| is_ongoing(&finding))) {
         (verdict.state, verdict.label) = (State::Unknown, "No other cause".to_owned());
         verdict.summary = "Nothing else looks like a cause, but what was left out is still going on.".to_owned();
         verdict.detail.clear();

@@ -10,7 +10,7 @@ use crate::baseline::Profile;
 use crate::cluster::Cluster;
 use crate::cluster::clock::ClockChoice;
 use crate::cluster::node::NodeId;
-use crate::diagnose::{Case, Diagnosis};
+use crate::diagnose::{self, Diagnosis};
 use crate::gate::{Gate, KnownValues};
 use crate::layout;
 use crate::rules::RuleSet;
@@ -60,7 +60,7 @@ impl Bundle {
         let (mut store, scanned) = builder.build(packs);
         crate::cluster::history::mark(&mut store, &scanned);
         let cluster = Cluster::join(&store, &scanned, &choices.clock);
-        let diagnosis = judge(&Case { store: &store, cluster: &cluster, rules: &rules }, &scanned, &choices);
+        let diagnosis = judge(&diagnose::Input::new(&store, &cluster, &rules), &scanned, &choices);
         let gate = gate(&store, &scanned, &rules);
         let bundle = Bundle { store, cluster, diagnosis, rules, choices, gate, scanned, caches: RefCell::default() };
         bundle.refusal().map(|message| bundle.gate.clean(&message).to_string()).map_or(Ok(bundle), Err)
@@ -83,8 +83,7 @@ impl Bundle {
             self.cluster = Cluster::join(&self.store, &self.scanned, &choices.clock);
             self.caches.get_mut().clear();
         }
-        self.diagnosis =
-            judge(&Case { store: &self.store, cluster: &self.cluster, rules: &self.rules }, &self.scanned, &choices);
+        self.diagnosis = judge(&diagnose::Input::new(&self.store, &self.cluster, &self.rules), &self.scanned, &choices);
         self.choices = choices;
     }
 
@@ -164,7 +163,8 @@ impl Bundle {
 fn gate(store: &Store, scanned: &FileFindings, rules: &RuleSet) -> Gate {
     let blocks = || scanned.iter().flatten();
     let values = blocks().flat_map(|block| &block.secrets).map(|(value, kind)| (value.as_str(), *kind));
-    let objects = blocks().flat_map(|block| &block.objects).map(|object| object.name());
+    let objects =
+        blocks().flat_map(|block| &block.parsed.objects).map(|object| object.tree.root().text("metadata.name"));
     let names = store.files.iter().flat_map(|file| file.path.split('/')).chain(objects);
     // Kubernetes' names have no capitals.
     let names = names.filter(|name| !name.contains(char::is_uppercase));

@@ -6,6 +6,7 @@ use crate::diagnose::story::Progress;
 use crate::diagnose::{Finding, Role, State};
 use crate::query::compare::{Comparison, GetComparison};
 use crate::query::export::facts;
+use crate::query::finding::{path_lines, table_lines};
 use crate::query::overview::{GetOverview, Overview, tree_order};
 use crate::query::report::{Analysis, Evidence};
 use crate::query::{Bundle, Query};
@@ -74,7 +75,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
 const NOISE_SHOWN: usize = 5;
 
 fn describe(bundle: &Bundle, shows_all: bool) -> Vec<String> {
-    let Overview { bundle: info, verdict, story, nodes, questions, gaps, .. } = GetOverview.answer(bundle);
+    let Overview { bundle: info, verdict, story, nodes, leads, questions, gaps, .. } = GetOverview.answer(bundle);
     let mut about = vec![format!("{} {}", info.kind.name(), info.version.unwrap_or_default()).trim().to_owned()];
     about.extend([
         count(nodes.len(), "node"),
@@ -116,7 +117,9 @@ fn describe(bundle: &Bundle, shows_all: bool) -> Vec<String> {
         ("Looks bad, is not the cause", &[Role::Noise]),
     ] {
         let group: Vec<_> = ordered.iter().filter(|(finding, _)| roles.contains(&finding.role)).collect();
-        let shown = if roles == [Role::Noise] && !shows_all { NOISE_SHOWN } else { usize::MAX };
+        // Those with a known bug come first, and are always shown.
+        let known = group.iter().filter(|(finding, _)| finding.bug.is_some()).count();
+        let shown = if roles == [Role::Noise] && !shows_all { known + NOISE_SHOWN } else { usize::MAX };
         lines.extend([String::new(), heading.to_owned()].into_iter().filter(|_| !group.is_empty()));
         for (finding, depth) in group.iter().take(shown) {
             let indent = "  ".repeat(1 + depth);
@@ -124,10 +127,19 @@ fn describe(bundle: &Bundle, shows_all: bool) -> Vec<String> {
                 .extend(describe_finding(bundle, finding, shows_all).into_iter().map(|line| format!("{indent}{line}")));
         }
         lines.extend((group.len() > shown).then(|| format!("  and {} more; --all lists them", group.len() - shown)));
+        if roles.contains(&Role::Cause) && !leads.is_empty() {
+            lines.extend([String::new(), "Leads: errors nearby, with nothing to tie them to the failure".to_owned()]);
+            for (title, spot) in &leads {
+                lines.push(format!("  {title}"));
+                lines.extend(spot.iter().map(|spot| format!("    {}:{}", spot.path, spot.line)));
+            }
+        }
     }
     lines.extend(describe_job(&bundle.cluster.job));
-    lines.extend([String::new(), "First questions".to_owned()]);
-    for question in questions.iter().filter(|question| question.topic != crate::query::overview::Topic::Gaps) {
+    let questions: Vec<_> =
+        questions.iter().filter(|question| question.topic != crate::query::overview::Topic::Gaps).collect();
+    lines.extend([String::new(), "First questions".to_owned()].into_iter().filter(|_| !questions.is_empty()));
+    for question in questions {
         lines.push(format!(
             "  {:21} {}",
             question.question,
@@ -158,6 +170,10 @@ fn describe_job(job: &Job) -> Vec<String> {
 fn describe_finding(bundle: &Bundle, finding: &Finding, shows_all: bool) -> Vec<String> {
     let mut lines = vec![format!("[{}] {} ({})", finding.role.name(), finding.title, facts(bundle, finding))];
     let is_full = shows_all || finding.role == Role::Cause;
+    lines.extend(finding.bug.iter().map(|bug| format!("  Known bug: {bug}")));
+    lines.extend(
+        [path_lines(&finding.path), table_lines(&finding.table)].concat().iter().map(|line| format!("    {line}")),
+    );
     let reasons = if is_full { usize::MAX } else { usize::from(finding.role == Role::Noise) };
     lines.extend(finding.why.iter().take(reasons).map(|reason| format!("  - {}", reason.text)));
     for evidence in
@@ -168,13 +184,7 @@ fn describe_finding(bundle: &Bundle, finding: &Finding, shows_all: bool) -> Vec<
             format!("    {}", text::shorten_middle(evidence.text.trim(), 400)),
         ]);
     }
-    let next = bundle
-        .rules
-        .rule(&finding.rule)
-        .filter(|_| finding.role == Role::Cause)
-        .into_iter()
-        .flat_map(|rule| &rule.next);
-    lines.extend(next.map(|step| format!("  Next: {step}")));
+    lines.extend(finding.next.iter().filter(|_| finding.role == Role::Cause).map(|step| format!("  Next: {step}")));
     lines.extend(shows_all.then(|| format!("  id: {}", finding.id)));
     lines
 }

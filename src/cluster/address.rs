@@ -3,7 +3,9 @@
 use super::Cluster;
 use super::container::Container;
 use super::node::{NodeId, is_address};
+use super::objects::Entry;
 use crate::log::dial;
+use crate::object::selector::Selector;
 use crate::rules::{Component, fact::Fact};
 use crate::time::Time;
 use std::collections::BTreeMap;
@@ -33,7 +35,7 @@ impl Names {
         for (index, pod) in cluster.pods.iter().enumerate().filter(|(_, pod)| pod.phase == "Running") {
             names.owners.entry(pod.address.clone()).or_insert(Owner::Pod(index));
         }
-        for (_, service) in cluster.objects.of_kind("Service") {
+        for service in cluster.objects.of_kind("Service") {
             let owner = Owner::Service { namespace: service.namespace().to_owned(), name: service.name().to_owned() };
             names.owners.insert(service.text("spec.clusterIP").to_owned(), owner);
         }
@@ -175,7 +177,7 @@ impl Cluster {
         };
         let has = |name: &str| self.names.servers.iter().any(|&index| self.containers[index].name == name);
         let is_openshift_3 =
-            || self.objects.of_kind("ClusterVersion").next().is_none() && self.kind > crate::layout::Kind::GatherExtra;
+            || self.objects.of_kind("ClusterVersion").is_empty() && self.kind > crate::layout::Kind::GatherExtra;
         let port = match number {
             _ if is_api_service => Some(&API),
             Some(8443) if matches!(owner, Owner::Node(_) | Owner::Unknown) && is_openshift_3() => Some(&API),
@@ -199,8 +201,11 @@ impl Cluster {
         candidates.filter(move |(_, container)| match (&behind.owner, behind.port) {
             (Owner::Pod(pod), _) => container.pod == self.pods[*pod].name && !container.is_init,
             (Owner::Service { namespace, name }, _) => {
-                let is_named = name.starts_with(&container.workload) || container.workload.contains(name.as_str());
-                container.namespace == *namespace && !container.is_init && is_named
+                let get = |kind, name| self.objects.get(kind, namespace, name);
+                let selector = get("Service", name).map(|service| Selector::of(service.root().at("spec.selector")));
+                let selects =
+                    |(selector, pod): (Selector, &Entry)| !selector.0.is_empty() && selector.matches(pod.labels());
+                !container.is_init && selector.zip(get("Pod", &container.pod)).is_some_and(selects)
             }
             (owner, Some(port)) => {
                 let is_shared = matches!(owner, Owner::ApiEndpoint | Owner::Vip(_))

@@ -4,7 +4,7 @@ use super::Cluster;
 use super::node::NodeId;
 use super::objects::Objects;
 use super::pod::Pod;
-use crate::object::Row;
+use crate::object::Value;
 use crate::rules::fact::Fact;
 use crate::store::{Cite, FileId};
 use crate::time::{MINUTE, Time};
@@ -142,7 +142,7 @@ pub fn from_pods(pods: &[Pod], objects: &Objects) -> Vec<Container> {
             workload: pod.workload.clone(),
             ..Container::default()
         };
-        let Some((file, object)) = objects.get("Pod", &pod.namespace, &pod.name).filter(|_| !pod.is_row) else {
+        let Some((file, object)) = pod.object.map(|id| (objects[id].file, objects[id].root())) else {
             containers.push(Container { restarts: pod.restarts, attempts: vec![row_attempt(pod)], ..blank() });
             continue;
         };
@@ -150,11 +150,11 @@ pub fn from_pods(pods: &[Pod], objects: &Objects) -> Vec<Container> {
             [("spec.initContainers", "status.initContainerStatuses"), ("spec.containers", "status.containerStatuses")]
         {
             let mut names: Vec<&str> =
-                object.rows(spec).chain(object.rows(statuses)).map(|row| row.text("name")).collect();
+                object.list(spec).chain(object.list(statuses)).map(|row| row.text("name")).collect();
             let mut seen = FxHashSet::default();
             names.retain(|name| seen.insert(*name));
             for name in names {
-                let status = object.rows(statuses).find(|row| row.text("name") == name);
+                let status = object.list(statuses).find(|row| row.text("name") == name);
                 let unstarted = || {
                     vec![Attempt {
                         state: State::Waiting,
@@ -191,10 +191,10 @@ fn row_attempt(pod: &Pod) -> Attempt {
     Attempt { state, exit_code, reason, number: Some(pod.restarts), cite: pod.cite, ..Attempt::default() }
 }
 
-fn status_attempts(file: FileId, row: Row) -> Vec<Attempt> {
+fn status_attempts(file: FileId, row: Value) -> Vec<Attempt> {
     let id = |path: &str| row.text(path).rsplit('/').next().unwrap_or_default().to_owned();
     let cite = |path: &str| Cite { file, line: row.line_of(path) };
-    let message = |path: &str| row.field(path).map(|field| (field.value.clone(), cite(path)));
+    let message = |path: &str| row.field(path).map(|field| (field.scalar().to_owned(), cite(path)));
     let ended = |state: &str| {
         let path = |name: &str| format!("{state}.terminated.{name}");
         Some(Attempt {
@@ -212,7 +212,7 @@ fn status_attempts(file: FileId, row: Row) -> Vec<Attempt> {
     let current = ended("state").unwrap_or_else(|| match row.field("state.waiting.reason") {
         Some(reason) => Attempt {
             state: State::Waiting,
-            reason: reason.value.clone(),
+            reason: reason.scalar().to_owned(),
             message: message("state.waiting.message"),
             cite: cite("state.waiting.reason"),
             ..Attempt::default()
@@ -246,7 +246,10 @@ fn status_attempts(file: FileId, row: Row) -> Vec<Attempt> {
 const LONGEST_BACK_OFF: i64 = 6 * MINUTE;
 
 /// Pulling an image or passing a probe may take this long in a healthy cluster.
-pub const SLOW_START: i64 = 5 * MINUTE;
+const SLOW_START: i64 = 5 * MINUTE;
+
+/// Whoever saves a pod by hand has waited for it already.
+const SLOW_START_BY_HAND: i64 = MINUTE / 3;
 
 pub fn assess(cluster: &mut Cluster) {
     let mut back_offs: FxHashMap<_, Option<Time>> = FxHashMap::default();
@@ -285,7 +288,7 @@ struct NodeUpdates {
 impl NodeUpdates {
     fn of(cluster: &Cluster) -> NodeUpdates {
         let mut updates = NodeUpdates::default();
-        for (_, node) in cluster.objects.of_kind("Node") {
+        for node in cluster.objects.of_kind("Node") {
             let state = node.text("metadata.annotations.machineconfiguration.openshift.io/state");
             if matches!(state, "Working" | "Degraded") && node.text("spec.unschedulable") == "true" {
                 updates.has_cordoned = true;
@@ -300,7 +303,7 @@ impl NodeUpdates {
     fn explain(&self, cluster: &Cluster, container: &Container, trouble: Trouble) -> bool {
         let waits_for_room = || {
             let pod = cluster.objects.get("Pod", &container.namespace, &container.pod);
-            let condition = pod.and_then(|(_, pod)| pod.condition_is("PodScheduled", "False"));
+            let condition = pod.and_then(|pod| pod.condition_is("PodScheduled", "False"));
             condition.is_some_and(|condition| condition.text("message").contains("were unschedulable"))
         };
         match container.node {
@@ -316,6 +319,13 @@ fn job(container: &Container) -> (&str, &str, &str, Option<NodeId>) {
     (&container.namespace, &container.workload, &container.name, node)
 }
 
+fn is_first_unfinished(cluster: &Cluster, container: &Container) -> bool {
+    let pod = cluster.objects.get("Pod", &container.namespace, &container.pod);
+    let is_done = |status: &Value| status.text("state.terminated.exitCode") == "0" || status.is_true("ready");
+    let first = pod.and_then(|pod| pod.root().list("status.initContainerStatuses").find(|status| !is_done(status)));
+    first.is_some_and(|first| first.text("name") == container.name)
+}
+
 /// `backed_off` is when the kubelet last said that it waits to restart the container.
 fn trouble(cluster: &Cluster, container: &Container, backed_off: Option<Time>) -> Option<Trouble> {
     let pod = super::pod::find(&cluster.pods, &container.namespace, &container.pod);
@@ -324,6 +334,13 @@ fn trouble(cluster: &Cluster, container: &Container, backed_off: Option<Time>) -
         cluster.clock.gathered.map(|span| span.from).or(node_end.filter(|_| pod.is_none())).or(cluster.collected());
     let age = |time: Option<Time>| now.zip(time).map(|(now, time)| now - time);
     let latest = container.latest();
+    let is_by_hand =
+        cluster.kind == crate::layout::Kind::Files && cluster.objects.of_kind("ClusterOperator").is_empty();
+    let slow_start = if is_by_hand { SLOW_START_BY_HAND } else { SLOW_START };
+    // The pod waits for this container, and its others say only that.
+    let holds_up = container.is_init
+        && pod.is_some_and(|pod| pod.status.starts_with("Init:"))
+        && is_first_unfinished(cluster, container);
     let is_finished = pod.is_some_and(|pod| matches!(pod.phase.as_str(), "Failed" | "Succeeded"));
     let is_backed_off =
         backed_off.is_some() && backed_off >= latest.finished && age(backed_off) < Some(LONGEST_BACK_OFF);
@@ -331,11 +348,12 @@ fn trouble(cluster: &Cluster, container: &Container, backed_off: Option<Time>) -
         State::Waiting => match latest.reason.as_str() {
             "CrashLoopBackOff" => Some(Trouble::CrashLoop),
             _ if is_finished => None,
-            "PodInitializing" => None,
-            "ContainerCreating" | "Pending" | "" => {
+            "PodInitializing" if !holds_up => None,
+            "SchedulingGated" => None,
+            "ContainerCreating" | "PodInitializing" | "Pending" | "" => {
                 let since =
                     container.last_ended().and_then(|attempt| attempt.finished).max(pod.and_then(|pod| pod.created));
-                age(since).is_none_or(|age| age > SLOW_START).then_some(Trouble::CannotStart).filter(|_| pod.is_some())
+                age(since).is_none_or(|age| age > slow_start).then_some(Trouble::CannotStart).filter(|_| pod.is_some())
             }
             // One failed pull of a new pod is retried within seconds.
             "ErrImagePull" | "ImagePullBackOff"
@@ -368,18 +386,18 @@ fn trouble(cluster: &Cluster, container: &Container, backed_off: Option<Time>) -
             }
             let is_leaving = pod.is_some_and(|pod| pod.deadline.is_some());
             let is_unready = container.is_ready == Some(false)
-                && !container.is_init
+                && (!container.is_init || holds_up)
                 && !is_leaving
-                && !container.workload.ends_with("guard");
+                && !(container.workload.ends_with("guard") && container.namespace.starts_with("openshift-"));
             let unready_since = pod.and_then(|pod| {
                 cluster
                     .objects
                     .get("Pod", &pod.namespace, &pod.name)?
-                    .1
+                    .root()
                     .condition("ContainersReady")?
                     .time("lastTransitionTime")
             });
-            (is_unready && age(latest.started.max(unready_since)) > Some(SLOW_START)).then_some(Trouble::NotReady)
+            (is_unready && age(latest.started.max(unready_since)) > Some(slow_start)).then_some(Trouble::NotReady)
         }
         State::Unknown => None,
     }

@@ -4,6 +4,7 @@ use super::address::ETCD;
 use super::node::NodeId;
 use super::{Cluster, Span};
 use crate::log::dial;
+use crate::object::{self, Depth, Syntax};
 use crate::rules::fact::Fact;
 use crate::store::{Cite, Store};
 use crate::time::Time;
@@ -15,6 +16,8 @@ pub struct Etcd {
     pub members: Vec<Member>,
     /// Oldest first.
     pub terms: Vec<Term>,
+    /// `NOSPACE` or `CORRUPT`, and where `etcdctl` reported it.
+    pub alarms: Vec<(&'static str, Cite)>,
 }
 
 #[derive(Default)]
@@ -42,6 +45,8 @@ pub struct Term {
 struct Health {
     endpoint: String,
     health: bool,
+    #[serde(default)]
+    error: String,
 }
 
 #[derive(Deserialize)]
@@ -84,7 +89,9 @@ impl Etcd {
             let text = store.text(file);
             for health in serde_json::from_str::<Vec<Health>>(&text).unwrap_or_default() {
                 if let Some(node) = node_at(&health.endpoint) {
-                    members.entry(Some(node)).or_default().answered = Some((health.health, file.cite(1)));
+                    // A member with an alarm is called unhealthy, though it has answered.
+                    let is_up = health.health || health.error.starts_with("Active Alarm");
+                    members.entry(Some(node)).or_default().answered = Some((is_up, file.cite(1)));
                 }
             }
             for EndpointStatus { endpoint, status } in serde_json::from_str::<Vec<_>>(&text).unwrap_or_default() {
@@ -106,7 +113,7 @@ impl Etcd {
                 terms.push(Term { from, number, leader_id: leader_id.to_owned(), leader, cite });
             }
         }
-        Etcd { members, terms }
+        Etcd { members, terms, alarms: alarms(store) }
     }
 
     /// The stretches in which some member had lost its leader and knew no new one.
@@ -122,6 +129,20 @@ impl Etcd {
         });
         losses.collect()
     }
+}
+
+fn alarms(store: &Store) -> Vec<(&'static str, Cite)> {
+    let mut alarms = Vec::new();
+    for file in store.files.iter().filter(|file| file.path.contains("etcd_info/") && !file.place.is_history) {
+        let (report, _) = object::read(store.text(file).as_bytes(), Syntax::Json, 1, Depth::Whole);
+        for value in ["alarms[*].alarm", "[*].error"].iter().flat_map(|path| report.root().all(path)) {
+            let raised = [("1", "NOSPACE"), ("2", "CORRUPT")].into_iter();
+            let raised = raised.filter(|(number, name)| value.scalar() == *number || value.scalar().contains(name));
+            alarms.extend(raised.map(|(_, name)| (name, file.cite(value.line()))));
+        }
+    }
+    alarms.dedup();
+    alarms
 }
 
 impl Member {

@@ -30,8 +30,8 @@ pub struct Event {
 /// Oldest first.
 pub fn collect(objects: &Objects, nodes: &Nodes, pods: &[Pod]) -> Vec<Event> {
     let mut events = Vec::new();
-    for (file, object) in objects.of_kind("Event") {
-        let row = object.row();
+    for object in objects.of_kind("Event") {
+        let row = object.root();
         let time = |paths: &[&str]| paths.iter().find_map(|path| row.time(path));
         let (kind, name) = (
             row.first(&["involvedObject.kind", "regarding.kind"]),
@@ -61,10 +61,7 @@ pub fn collect(objects: &Objects, nodes: &Nodes, pods: &[Pod]) -> Vec<Event> {
             last: last.or(first).or(stored),
             count: count.max(1),
             clock_lead: written.map(|(seen, stored)| seen - stored),
-            cite: Cite {
-                file,
-                line: row.field("message").or(row.field("note")).map_or(object.line, |field| field.line),
-            },
+            cite: object.cite(row.field("message").or(row.field("note")).unwrap_or(row)),
         });
     }
     events.sort_by_key(|event| (event.last, event.cite));

@@ -13,7 +13,8 @@ pub fn mark(store: &mut Store, findings: &FileFindings) {
         matches!(file.place.bundle, Some(Kind::Inspect | Kind::GatherExtra))
             && matches!(&file.place.purpose, Purpose::Objects(kind) if kind == "ClusterOperator")
     };
-    if !files().any(|(file, blocks)| is_collected(file) && blocks.iter().any(|block| !block.objects.is_empty())) {
+    if !files().any(|(file, blocks)| is_collected(file) && blocks.iter().any(|block| !block.parsed.objects.is_empty()))
+    {
         return;
     }
     let has_finished = files()

@@ -1,6 +1,7 @@
 //! Joins what each file gave into one picture: nodes, clocks, containers, units, VIPs and who stood behind an address.
 
 pub mod address;
+pub mod alert;
 pub mod clock;
 mod clock_faults;
 pub mod container;
@@ -14,6 +15,7 @@ pub mod objects;
 pub mod pod;
 mod runtime;
 pub mod source;
+pub mod task;
 pub mod unit;
 mod uptime;
 pub mod vip;
@@ -41,6 +43,8 @@ pub struct Cluster {
     pub hits: hits::Hits,
     pub events: Vec<event::Event>,
     pub units: Vec<unit::Unit>,
+    pub tasks: Vec<task::Run>,
+    pub alerts: Vec<alert::Alert>,
     pub vips: Vec<vip::Vip>,
     pub etcd: etcd::Etcd,
     pub job: job::Job,
@@ -115,6 +119,8 @@ impl Cluster {
             events,
             hits: Default::default(),
             units: Vec::new(),
+            tasks: Vec::new(),
+            alerts: alert::collect(store),
             vips: Vec::new(),
             etcd: Default::default(),
             job: Default::default(),
@@ -131,6 +137,7 @@ impl Cluster {
         cluster.hits = hits::Hits::collect(&cluster, findings, is_aside);
         container::assess(&mut cluster);
         cluster.units = unit::collect(&cluster, store);
+        cluster.tasks = task::collect(&cluster);
         cluster.names = address::Names::collect(&cluster);
         cluster.vips = vip::collect(&cluster);
         cluster.etcd = etcd::Etcd::collect(&cluster, store);
@@ -158,8 +165,8 @@ impl Cluster {
     }
 
     pub fn version(&self) -> Option<&str> {
-        let (_, version) = self.objects.of_kind("ClusterVersion").next()?;
-        Some(version.row().first(&["status.desired.version", "status.history.*.version"]))
+        let version = self.objects.of_kind("ClusterVersion").first()?;
+        Some(version.root().first(&["status.desired.version", "status.history[0].version"]))
             .filter(|text| !text.is_empty())
     }
 
@@ -181,7 +188,8 @@ impl Cluster {
             let transitions = self
                 .objects
                 .all()
-                .flat_map(|(_, object)| object.conditions())
+                .iter()
+                .flat_map(|object| object.root().conditions())
                 .map(|row| row.time("lastTransitionTime"));
             let times: Vec<Time> = times.chain(transitions).flatten().collect();
             // Old objects must not stretch the axis that the logs give.

@@ -46,16 +46,16 @@ impl std::ops::Index<NodeId> for Nodes {
 impl Nodes {
     pub fn collect(store: &Store, objects: &Objects, tables: &[Table]) -> Nodes {
         let mut nodes = Nodes::default();
-        for (_, object) in objects.of_kind("Node").filter(|(_, object)| !object.name().is_empty()) {
+        for object in objects.of_kind("Node") {
             let has_role = |role: &str| object.label(&format!("node-role.kubernetes.io/{role}")).is_some();
             let role = ["master", "control-plane", "infra", "worker"].into_iter().find(|role| has_role(role));
             let index = nodes.add(object.name());
             nodes.all[index].role = role.unwrap_or("worker").replace("control-plane", "master");
-            object.rows("status.addresses").for_each(|row| nodes.alias(index, row.text("address")));
+            object.root().list("status.addresses").for_each(|row| nodes.alias(index, row.text("address")));
         }
         let has_objects = !nodes.all.is_empty();
         nodes.add_folders(store);
-        for (_, object) in objects.of_kind("Pod").filter(|(_, pod)| !pod.text("spec.nodeName").is_empty()) {
+        for object in objects.of_kind("Pod").iter().filter(|pod| !pod.text("spec.nodeName").is_empty()) {
             let index = nodes.find_or_add(object.text("spec.nodeName"));
             nodes.alias(index, object.text("status.hostIP"));
         }

@@ -1,10 +1,10 @@
 //! Pods, with the columns that `oc get pods` computes.
 
 use super::node::{NodeId, Nodes};
-use super::objects::Objects;
+use super::objects::{ObjectId, Objects};
 use super::runtime::Table;
 use crate::log::shape::is_generated;
-use crate::object::Object;
+use crate::object::Value;
 use crate::object::table::{TableKind, TableRow};
 use crate::store::Cite;
 use crate::time::Time;
@@ -25,14 +25,14 @@ pub struct Pod {
     /// When its grace period ends, if it is being deleted.
     pub deadline: Option<Time>,
     pub cite: Cite,
-    /// It is known from a table's row alone.
-    pub is_row: bool,
+    /// Nothing, if it is known from a table's row alone.
+    pub object: Option<ObjectId>,
 }
 
 pub fn collect(objects: &Objects, tables: &[Table], nodes: &Nodes) -> Vec<Pod> {
     let mut pods = Vec::new();
-    for (file, object) in objects.of_kind("Pod").filter(|(_, pod)| !pod.name().is_empty()) {
-        let (ready, status, restarts) = columns(object);
+    for object in objects.of_kind("Pod") {
+        let (ready, status, restarts) = columns(object.root());
         let has_own_address = object.text("spec.hostNetwork") != "true";
         pods.push(Pod {
             namespace: object.namespace().to_owned(),
@@ -44,10 +44,10 @@ pub fn collect(objects: &Objects, tables: &[Table], nodes: &Nodes) -> Vec<Pod> {
             phase: object.text("status.phase").to_owned(),
             restarts,
             address: if has_own_address { object.text("status.podIP").to_owned() } else { String::new() },
-            created: object.row().time("metadata.creationTimestamp"),
-            deadline: object.row().time("metadata.deletionTimestamp"),
-            cite: Cite { file, line: object.row().line_of("status.phase") },
-            is_row: false,
+            created: object.created(),
+            deadline: object.root().time("metadata.deletionTimestamp"),
+            cite: object.cite_at("status.phase"),
+            object: Some(object.id),
         });
     }
     // A table may leave out the namespace, and then its row is any pod of that name.
@@ -79,7 +79,6 @@ pub fn collect(objects: &Objects, tables: &[Table], nodes: &Nodes) -> Vec<Pod> {
                 status: row.cell("STATUS").to_owned(),
                 restarts: number(row.cell("RESTARTS")),
                 cite: Cite { file: table.file, line: row.line },
-                is_row: true,
                 ..Pod::default()
             });
         }
@@ -103,24 +102,23 @@ pub fn find<'a>(pods: &'a [Pod], namespace: &str, name: &str) -> Option<&'a Pod>
 }
 
 /// READY, STATUS and RESTARTS. Once a pod has initialised, its init containers' restarts no longer count.
-pub fn columns(pod: &Object) -> ((u32, u32), String, u32) {
-    let mut status = pod.row().first(&["status.reason", "status.phase"]).to_owned();
-    let init_count = pod.rows("spec.initContainers").count();
+pub fn columns(pod: Value) -> ((u32, u32), String, u32) {
+    let gate =
+        pod.condition("PodScheduled").map(|own| own.text("reason")).filter(|reason| *reason == "SchedulingGated");
+    let mut status = gate.unwrap_or(pod.first(&["status.reason", "status.phase"])).to_owned();
+    let init_count = pod.list("spec.initContainers").count();
     let sidecars: Vec<&str> = pod
-        .rows("spec.initContainers")
+        .list("spec.initContainers")
         .filter(|row| row.text("restartPolicy") == "Always")
         .map(|row| row.text("name"))
         .collect();
-    let ended = |row: crate::object::Row| match (
-        row.text("state.terminated.reason"),
-        row.number::<i32>("state.terminated.signal"),
-    ) {
+    let ended = |row: Value| match (row.text("state.terminated.reason"), row.number::<i32>("state.terminated.signal")) {
         ("", Some(signal @ 1..)) => format!("Signal:{signal}"),
         ("", _) => format!("ExitCode:{}", row.text("state.terminated.exitCode")),
         (reason, _) => reason.to_owned(),
     };
     let (mut ready, mut restarts, mut sidecar_restarts, mut is_initialising) = (0, 0, 0, false);
-    for (index, row) in pod.rows("status.initContainerStatuses").enumerate() {
+    for (index, row) in pod.list("status.initContainerStatuses").enumerate() {
         let (count, is_sidecar) =
             (row.number::<u32>("restartCount").unwrap_or(0), sidecars.contains(&row.text("name")));
         restarts = count.saturating_add(restarts);
@@ -141,10 +139,10 @@ pub fn columns(pod: &Object) -> ((u32, u32), String, u32) {
     if !is_initialising || pod.condition_is("Initialized", "True").is_some() {
         restarts = sidecar_restarts;
         let mut has_running = false;
-        for row in pod.rows("status.containerStatuses").collect::<Vec<_>>().into_iter().rev() {
+        for row in pod.list("status.containerStatuses").collect::<Vec<_>>().into_iter().rev() {
             restarts = restarts.saturating_add(row.number("restartCount").unwrap_or(0));
             if let Some(reason) = row.field("state.waiting.reason") {
-                status = reason.value.clone();
+                status = reason.scalar().to_owned();
             } else if row.field("state.terminated.exitCode").is_some() {
                 status = ended(row);
             } else if row.text("ready") == "true" {
@@ -155,7 +153,7 @@ pub fn columns(pod: &Object) -> ((u32, u32), String, u32) {
             status = if pod.condition_is("Ready", "True").is_some() { "Running" } else { "NotReady" }.to_owned();
         }
     }
-    ((ready, (pod.rows("spec.containers").count() + sidecars.len()) as u32), status, restarts)
+    ((ready, (pod.list("spec.containers").count() + sidecars.len()) as u32), status, restarts)
 }
 
 /// The static pods, whose names end with their node's. Longer names come first.
@@ -212,7 +210,7 @@ pub fn workload(pod: &str, node: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::object::{Syntax, parse};
+    use crate::object::{Depth, Syntax, read};
 
     #[test]
     fn workloads_lose_what_differs_between_nodes() {
@@ -247,7 +245,7 @@ mod tests {
         ] {
             let yaml = format!("spec: {{containers: [{{name: a}}], initContainers: [{{name: i}}]}}\nstatus: {status}");
             let ((ready, total), status, restarts) =
-                columns(&parse(yaml.as_bytes(), Syntax::Yaml, 1, false).objects[0]);
+                columns(read(yaml.as_bytes(), Syntax::Yaml, 1, Depth::Outline).0.root());
             assert_eq!(format!("{ready}/{total} {status} {restarts}"), expected);
         }
     }

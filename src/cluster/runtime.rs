@@ -5,7 +5,7 @@ use super::node::{NodeId, Nodes};
 use super::objects::{CONTAINER_REPORT, Objects};
 use super::pod;
 use crate::layout::{ContainerName, Place, Purpose};
-use crate::object::Object;
+use crate::object::Value;
 use crate::object::table::{self, TableKind, TableRow};
 use crate::scan::Content;
 use crate::store::{Cite, File, FileId, Store};
@@ -87,7 +87,7 @@ pub fn add_containers(
     tables: &[Table],
     nodes: &Nodes,
 ) {
-    let inspected = objects.of_kind(CONTAINER_REPORT).map(|(file, report)| from_report(file, report));
+    let inspected = objects.of_kind(CONTAINER_REPORT).iter().map(|report| from_report(report.file, report.root()));
     let rows = || tables.iter().flat_map(|table| table.rows.iter().map(|row| (table.file, row)));
     let sandboxes: BTreeMap<&str, &TableRow> =
         rows().filter(|(_, row)| row.kind == TableKind::Sandboxes).map(|(_, row)| (row.cell("POD ID"), row)).collect();
@@ -152,13 +152,12 @@ fn state(name: &str) -> State {
     }
 }
 
-fn from_report(file: FileId, report: &Object) -> (Container, Attempt) {
-    let row = report.row();
+fn from_report(file: FileId, row: Value) -> (Container, Attempt) {
     let is_crictl = row.field("status.id").is_some();
     let pick = |crictl, podman| if is_crictl { crictl } else { podman };
     let state = state(row.first(&["status.state", "State.Status"]));
     let exit_path = pick("status.exitCode", "State.ExitCode");
-    let message = row.field(pick("status.message", "State.Error")).filter(|field| !field.value.is_empty());
+    let message = row.field(pick("status.message", "State.Error"));
     let (container, number) = match is_crictl {
         true => {
             let (namespace, pod) = (
@@ -175,7 +174,7 @@ fn from_report(file: FileId, report: &Object) -> (Container, Attempt) {
         state,
         exit_code: row.number(exit_path).filter(|_| state == State::Exited),
         reason: if row.text("State.OOMKilled") == "true" { "OOMKilled" } else { row.text("status.reason") }.to_owned(),
-        message: message.map(|field| (field.value.clone(), Cite { file, line: field.line })),
+        message: message.map(|field| (field.scalar().to_owned(), Cite { file, line: field.line() })),
         started: row.time(pick("status.startedAt", "State.StartedAt")),
         finished: row.time(pick("status.finishedAt", "State.FinishedAt")).filter(|_| state != State::Running),
         cite: Cite { file, line: row.line_of(exit_path) },

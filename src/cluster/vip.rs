@@ -134,7 +134,9 @@ fn address(cluster: &Cluster, vip: &Vip) -> Option<String> {
         cluster
             .objects
             .of_kind("Infrastructure")
-            .find_map(|(_, object)| object.ending_with(field))
+            .iter()
+            .flat_map(|object| object.root().at("status.platformStatus").entries())
+            .find_map(|platform| Some(platform.field(field)?.scalar()))
             .filter(|_| vip.title() != "DNS VIP")
     };
     let dialled = || cluster.names.address_of_internal_api().filter(|_| vip.is_api());

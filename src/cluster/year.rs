@@ -63,8 +63,8 @@ fn typical_date(store: &Store, findings: &FileFindings, objects: &Objects) -> Op
         let dated = stamps.flatten().chain(epochs).filter(|stamp| stamp.has_year());
         dates.extend(dated.map(|stamp| Time(stamp.micros())).max());
     }
-    let paths = ["status.startedAt", "State.StartedAt", "lastTimestamp", "status.conditions.*.lastTransitionTime"];
-    let object_dates = objects.all().filter_map(|(_, object)| paths.iter().find_map(|path| object.row().time(path)));
+    let paths = ["status.startedAt", "State.StartedAt", "lastTimestamp", "status.conditions[0].lastTransitionTime"];
+    let object_dates = objects.all().iter().filter_map(|object| paths.iter().find_map(|path| object.root().time(path)));
     dates.extend(object_dates.max());
     dates.retain(|date| date.0 > 365 * DAY);
     dates.sort_unstable();

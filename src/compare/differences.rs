@@ -4,7 +4,7 @@ use super::{Change, Row, Side};
 use crate::baseline::matching::{FindingIndex, Normaliser, ShapeKeys, is_far_more, is_worse, length_ratio};
 use crate::baseline::{FindingSummary, Milestone, Profile, Setting, Tally};
 use crate::diagnose::story::Progress;
-use crate::diagnose::{Role, Standing};
+use crate::diagnose::{Role, Status};
 use crate::log::Level;
 use crate::text;
 use crate::time::{MINUTE, SECOND};
@@ -25,12 +25,12 @@ impl<'a> Pair<'a> {
     /// In the order of the diagnosis, so that a new cause comes first.
     pub fn findings(&self) -> Vec<Row> {
         let side = |finding: &FindingSummary| {
-            let standing = match finding.standing {
-                Standing::Active => "still going",
-                Standing::Brief => "brief so far",
-                Standing::Stopped | Standing::Cleared => "ended",
+            let status = match finding.status {
+                Status::Ongoing => "still going",
+                Status::Transient => "brief so far",
+                Status::Stopped | Status::Resolved => "ended",
             };
-            Side { value: format!("{}×, {standing}", text::thousands(finding.count)), spot: finding.spot.clone() }
+            Side { value: format!("{}×, {status}", text::thousands(finding.count)), spot: finding.spot.clone() }
         };
         let (own, others) = (
             FindingIndex::new(&self.here.findings, &self.normaliser),

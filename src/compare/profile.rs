@@ -33,12 +33,14 @@ pub fn profile(bundle: &Bundle) -> Profile {
 
 /// Splits a folded finding into its parts, since two runs may fold the same findings differently.
 fn unfolded(bundle: &Bundle, finding: &Finding) -> Vec<FindingSummary> {
-    let whole =
-        FindingSummary { spot: finding.evidence.first().map(|&cite| bundle.spot(cite)), ..FindingSummary::of(finding) };
+    let whole = FindingSummary {
+        spot: finding.evidence.first().map(|&cite| bundle.spot(cite)),
+        ..FindingSummary::of(finding, finding.role)
+    };
     let parts = finding.parts.iter().map(|part| FindingSummary {
         id: part.id.clone(),
         title: part.title.clone(),
-        standing: part.standing,
+        status: part.status,
         count: part.count,
         spot: part.cite.map(|cite| bundle.spot(cite)),
         ..whole.clone()
@@ -66,29 +68,29 @@ fn restarts(bundle: &Bundle) -> Vec<Tally> {
 fn versions(bundle: &Bundle) -> Vec<Setting> {
     let objects = &bundle.cluster.objects;
     let mut versions = Vec::new();
-    let mut add = |name: &str, file, field: Option<&crate::object::Field>| {
+    let mut add = |name: &str, file, field: Option<crate::object::Value>| {
         versions.extend(field.map(|field| Setting {
             name: one_line(name),
-            value: one_line(&field.value),
-            spot: bundle.spot(Cite { file, line: field.line }),
+            value: one_line(field.scalar()),
+            spot: bundle.spot(Cite { file, line: field.line() }),
         }));
     };
-    for (file, version) in objects.of_kind("ClusterVersion") {
-        add("Cluster", file, version.row().field("status.desired.version"));
+    for version in objects.of_kind("ClusterVersion") {
+        add("Cluster", version.file, version.root().field("status.desired.version"));
     }
-    for (file, node) in objects.of_kind("Node") {
+    for node in objects.of_kind("Node") {
         for (name, field) in [
             ("Kubelet", "kubeletVersion"),
             ("Operating system", "osImage"),
             ("Kernel", "kernelVersion"),
             ("Container runtime", "containerRuntimeVersion"),
         ] {
-            add(name, file, node.row().field(&format!("status.nodeInfo.{field}")));
+            add(name, node.file, node.root().field(&format!("status.nodeInfo.{field}")));
         }
     }
-    for (file, operator) in objects.of_kind("ClusterOperator") {
-        let own = operator.rows("status.versions").find(|row| row.text("name") == "operator");
-        add(&format!("{} operator", operator.name()), file, own.and_then(|row| row.field("version")));
+    for operator in objects.of_kind("ClusterOperator") {
+        let own = operator.root().list("status.versions").find(|row| row.text("name") == "operator");
+        add(&format!("{} operator", operator.name()), operator.file, own.and_then(|row| row.field("version")));
     }
     versions
 }

@@ -1,6 +1,6 @@
 //! What the bundle lacks, and the command that would collect it.
 
-use super::Case;
+use super::Input;
 use crate::cluster::clock::{ASSUMED_YEAR, YearBasis};
 use crate::layout::{Kind, Purpose};
 use crate::scan::Content;
@@ -34,8 +34,8 @@ fn capped(gaps: impl Iterator<Item = Gap>, what: &str) -> Vec<Gap> {
     gaps
 }
 
-pub fn collect(case: &Case, findings: &FileFindings) -> Vec<Gap> {
-    let Case { store, cluster, .. } = case;
+pub fn collect(input: &Input, findings: &FileFindings) -> Vec<Gap> {
+    let Input { store, cluster, .. } = input;
     let problems = store.problems.iter().map(|problem| {
         let is_cut_off = problem.loses_files() && !crate::layout::place(&problem.path).is_history;
         Gap { is_cut_off, ..gap(&problem.path, &problem.message, None) }
@@ -46,7 +46,7 @@ pub fn collect(case: &Case, findings: &FileFindings) -> Vec<Gap> {
         .files
         .iter()
         .zip(findings)
-        .filter_map(|(file, blocks)| Some((file, blocks.iter().find_map(|block| block.errors.first())?)));
+        .filter_map(|(file, blocks)| Some((file, blocks.iter().find_map(|block| block.parsed.faults.first())?)));
     gaps.extend(capped(
         errors.map(|(file, (line, reason))| {
             gap(&file.path, format!("The object at line {line} of {} could not be read: {reason}.", file.name()), None)
@@ -88,14 +88,20 @@ pub fn collect(case: &Case, findings: &FileFindings) -> Vec<Gap> {
         }),
         "files hold a message in place of their data",
     ));
+    let empty =
+        store.files.iter().filter(|file| file.size == 0 && holds_state(file) && cluster.kind != Kind::Bootstrap);
+    gaps.extend(capped(
+        empty.map(|file| gap(&file.path, format!("{} is empty.", file.name()), None)),
+        "files of objects are empty",
+    ));
     if store.is_unfinished {
         gaps.insert(0, Gap { is_cut_off: true, ..gap("", "The rest of the bundle is still being read.", None) });
         return gaps;
     }
     match cluster.kind {
-        Kind::Bootstrap => bootstrap(case, &mut gaps),
-        Kind::MustGather | Kind::Inspect => must_gather(case, &mut gaps),
-        Kind::Files if cluster.objects.all().next().is_none() => {
+        Kind::Bootstrap => bootstrap(input, &mut gaps),
+        Kind::MustGather | Kind::Inspect => must_gather(input, &mut gaps),
+        Kind::Files if cluster.objects.all().is_empty() => {
             gaps.push(gap(
                 "",
                 "These are loose files, with no state of nodes, pods or operators.",
@@ -123,15 +129,40 @@ pub fn collect(case: &Case, findings: &FileFindings) -> Vec<Gap> {
     gaps
 }
 
+/// It should hold objects that a verdict of health rests on.
+fn holds_state(file: &File) -> bool {
+    const KINDS: [&str; 8] = [
+        "Node",
+        "ClusterOperator",
+        "ClusterVersion",
+        "MachineConfigPool",
+        "Pod",
+        "Deployment",
+        "StatefulSet",
+        "DaemonSet",
+    ];
+    !file.place.is_history && matches!(&file.place.purpose, Purpose::Objects(kind) if KINDS.contains(&kind.as_str()))
+}
+
+/// The first such file that could not be read whole.
+pub fn unread_state<'a>(input: &Input<'a>, findings: &FileFindings) -> Option<&'a File> {
+    let is_unread = |file: &File, blocks: &[std::rc::Rc<crate::scan::BlockFindings>]| {
+        let is_broken = |block: &crate::scan::BlockFindings| !block.parsed.faults.is_empty();
+        !matches!(file.content, Content::Objects(_)) || blocks.iter().any(|block| is_broken(block))
+    };
+    let files = input.store.files.iter().zip(findings).filter(|(file, _)| file.place.bundle != Some(Kind::Bootstrap));
+    files.filter(|(file, blocks)| holds_state(file) && is_unread(file, blocks)).map(|(file, _)| file).next()
+}
+
 fn is_expected_text(file: &File) -> bool {
     !file.place.is_history
         && (matches!(file.place.purpose, Purpose::Log(_) | Purpose::ContainerLog(_) | Purpose::Objects(_))
             || !file.path.contains('/'))
 }
 
-fn bootstrap(case: &Case, gaps: &mut Vec<Gap>) {
+fn bootstrap(input: &Input, gaps: &mut Vec<Gap>) {
     const GATHER: &str = "openshift-install gather bootstrap --bootstrap ADDRESS --master ADDRESS";
-    let Case { store, cluster, .. } = case;
+    let Input { store, cluster, .. } = input;
     for id in cluster.nodes.ids() {
         let node = &cluster.nodes[id];
         let files: Vec<&File> = store
@@ -200,15 +231,15 @@ fn bootstrap(case: &Case, gaps: &mut Vec<Gap>) {
     }
 }
 
-fn must_gather(case: &Case, gaps: &mut Vec<Gap>) {
-    let Case { store, cluster, .. } = case;
+fn must_gather(input: &Input, gaps: &mut Vec<Gap>) {
+    let cluster = input.cluster;
     for (kind, plural) in [
         ("Node", "nodes"),
         ("ClusterOperator", "clusteroperators"),
         ("ClusterVersion", "clusterversions"),
         ("Pod", "pods"),
     ] {
-        if cluster.objects.of_kind(kind).next().is_none() {
+        if cluster.objects.of_kind(kind).is_empty() {
             gaps.push(gap(
                 plural,
                 format!("The bundle has no {kind} objects."),
@@ -216,30 +247,4 @@ fn must_gather(case: &Case, gaps: &mut Vec<Gap>) {
             ));
         }
     }
-    let silent: Vec<_> =
-        cluster.nodes.ids().filter(|&node| !cluster.programs.contains_key(&(node, "kubelet".to_owned()))).collect();
-    if let Some(&first) = silent.first() {
-        let message = format!("There is no kubelet journal from {}.", text::list(&cluster.nodes.labels(&silent)));
-        gaps.push(gap(
-            "host_service_logs/",
-            message,
-            Some(&format!("oc adm node-logs {} -u kubelet", cluster.nodes[first].name)),
-        ));
-    }
-    let has_logs = store.files.iter().any(|file| matches!(file.place.purpose, Purpose::ContainerLog(_)));
-    let unlogged = cluster.containers.iter().filter(|container| {
-        container.trouble.is_some() && container.logs.is_empty() && container.last_ended().is_some()
-    });
-    gaps.extend(capped(
-        unlogged.filter(|_| has_logs).map(|container| {
-            let command =
-                format!("oc logs -n {} {} -c {} --previous", container.namespace, container.pod, container.name);
-            gap(
-                &store.file(container.latest().cite.file).path,
-                format!("The log of the failing container {} is missing or empty.", container.title()),
-                Some(&command),
-            )
-        }),
-        "failing containers have no log",
-    ));
 }

@@ -1,16 +1,15 @@
 //! How far a bootstrap or an upgrade came, and where it stalled.
 
-use super::finding::{Broken, Finding, Standing, Words};
-use super::{Case, tail};
+use super::Input;
+use super::logs::{self, Output};
 use crate::cluster::Cluster;
 use crate::cluster::node::NodeId;
+use crate::cluster::objects::Entry;
 use crate::layout::{Kind, Purpose};
-use crate::object::Object;
-use crate::rules::Component;
-use crate::rules::fact::{Fact, Milestone};
-use crate::store::{Cite, FileId};
+use crate::rules::fact::{Fact, Milestone, Task};
+use crate::store::Cite;
 use crate::text;
-use crate::time::{MINUTE, Time, duration};
+use crate::time::{MINUTE, Time};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -37,14 +36,15 @@ pub struct Step {
 #[derive(Clone, Debug)]
 pub struct Story {
     pub is_bootstrap: bool,
+    pub is_upgrade: bool,
     pub title: String,
     pub steps: Vec<Step>,
     /// When it last advanced, and the line that says so.
     pub advanced: Option<(Time, Cite)>,
     /// How long it has waited, if that is longer than the step should take.
     pub overdue: Option<i64>,
-    /// The highest component that the awaited step needs.
-    pub needs_up_to: Component,
+    /// The step of a bootstrap that is awaited.
+    pub awaited: Option<Milestone>,
     pub teardowns: Vec<Time>,
 }
 
@@ -54,33 +54,34 @@ impl Story {
     }
 }
 
-pub fn tell(case: &Case) -> Option<Story> {
-    let is_bootstrap_bundle = case.cluster.nodes.with_role("bootstrap").next().is_some();
-    if is_bootstrap_bundle { bootstrap(case) } else { version_change(case.cluster).or_else(|| bootstrap(case)) }
+pub fn tell(input: &Input) -> Option<Story> {
+    let is_bootstrap_bundle = input.cluster.nodes.with_role("bootstrap").next().is_some();
+    if is_bootstrap_bundle { bootstrap(input) } else { version_change(input.cluster).or_else(|| bootstrap(input)) }
 }
 
-/// Each milestone with its name, the minutes that it may take, and the highest component that it needs.
-const MILESTONES: [(Milestone, &str, i64, Component); 9] = [
-    (Milestone::ReleaseImage, "Release image", 10, Component::Runtime),
-    (Milestone::Manifests, "Manifests", 10, Component::Bootstrap),
-    (Milestone::Etcd, "etcd", 10, Component::Etcd),
-    (Milestone::Api, "Bootstrap API", 8, Component::Bootstrap),
-    (Milestone::Ignition, "Ignition", 15, Component::Bootstrap),
-    (Milestone::Registered, "Registered", 15, Component::Bootstrap),
-    (Milestone::NodesReady, "Nodes ready", 12, Component::ControlPlane),
-    (Milestone::ControlPlane, "Control plane", 15, Component::Scheduling),
-    (Milestone::Complete, "Complete", 10, Component::Operator),
+/// Each milestone with its name, and the minutes that it may take.
+const MILESTONES: [(Milestone, &str, i64); 9] = [
+    (Milestone::ReleaseImage, "Release image", 10),
+    (Milestone::Manifests, "Manifests", 10),
+    (Milestone::Etcd, "etcd", 10),
+    (Milestone::Api, "Bootstrap API", 8),
+    (Milestone::Ignition, "Ignition", 15),
+    (Milestone::Registered, "Registered", 15),
+    (Milestone::NodesReady, "Nodes ready", 12),
+    (Milestone::ControlPlane, "Control plane", 15),
+    (Milestone::Complete, "Complete", 10),
 ];
 
-fn bootstrap(case: &Case) -> Option<Story> {
-    let cluster = case.cluster;
+fn bootstrap(input: &Input) -> Option<Story> {
+    let cluster = input.cluster;
     let seen = |milestone| cluster.hits.in_order(Fact::Milestone(milestone));
-    let has_log = |name: &str| {
-        case.store
-            .files
-            .iter()
-            .any(|file| cluster.source(file.id).program.starts_with(name) && file.place.purpose != Purpose::Reference)
-    };
+    let has_log =
+        |name: &str| {
+            input.store.files.iter().any(|file| {
+                cluster.source(file.id).program.starts_with(name) && file.place.purpose != Purpose::Reference
+            })
+        };
+    let has_node_image = cluster.tasks.iter().any(|run| run.task == Task::NodeImage);
     let from_bootstrap = [
         Milestone::Began,
         Milestone::ReleaseImage,
@@ -90,8 +91,8 @@ fn bootstrap(case: &Case) -> Option<Story> {
         Milestone::ControlPlane,
         Milestone::Complete,
     ];
-    let has_cluster_state = cluster.kind != Kind::Bootstrap && cluster.objects.of_kind("Node").next().is_some();
-    if has_cluster_state || from_bootstrap.iter().all(|milestone| seen(*milestone).is_empty()) {
+    let has_cluster_state = cluster.kind != Kind::Bootstrap && !cluster.objects.of_kind("Node").is_empty();
+    if has_cluster_state || (!has_node_image && from_bootstrap.iter().all(|milestone| seen(*milestone).is_empty())) {
         return None;
     }
     let is_from_host = |milestone: &Milestone| {
@@ -100,11 +101,12 @@ fn bootstrap(case: &Case) -> Option<Story> {
             .facts(Fact::Milestone(*milestone))
             .any(|series| series.node.is_some() || series.program.starts_with("bootkube"))
     };
-    let is_installers_log = !from_bootstrap.iter().any(is_from_host);
+    let is_installers_log = !has_node_image && !from_bootstrap.iter().any(is_from_host);
     let masters = cluster.nodes.with_role("master").count();
     let knows_masters =
         cluster.nodes.with_role("master").any(|node| cluster.programs.contains_key(&(node, "kubelet".to_owned())))
-            || cluster.objects.of_kind("Node").next().is_some();
+            || !cluster.objects.of_kind("Node").is_empty()
+            || cluster.tasks.iter().any(|run| run.task != Task::NodeImage);
     let mut steps: Vec<Step> = Vec::new();
     for (milestone, name, ..) in MILESTONES {
         let by_node = match milestone {
@@ -144,11 +146,14 @@ fn bootstrap(case: &Case) -> Option<Story> {
         steps.iter().rposition(|step| step.progress == Progress::Done && step.name != "Ignition").unwrap_or(0);
     steps[..implied].iter_mut().for_each(|step| step.progress = Progress::Done);
     let waiting = steps.iter().position(|step| step.progress == Progress::Pending);
-    let began = seen(Milestone::Began).first().map(|(time, cite, _)| (*time, *cite));
+    let began = seen(Milestone::Began)
+        .first()
+        .map(|(time, cite, _)| (*time, *cite))
+        .or(cluster.tasks.first().map(|run| run.began));
     let advanced =
         steps[..waiting.unwrap_or(steps.len())].iter().filter_map(|step| step.time.zip(step.cite)).max().or(began);
     let waited = advanced.zip(cluster.span).map(|((time, _), span)| span.to - time);
-    let (.., minutes, needs_up_to) = MILESTONES[waiting.unwrap_or(MILESTONES.len() - 1)];
+    let (awaited, _, minutes) = MILESTONES[waiting.unwrap_or(MILESTONES.len() - 1)];
     // The steps that the installer cannot see take their time too.
     let minutes = if is_installers_log { 20 } else { minutes };
     if let Some(index) = waiting {
@@ -156,7 +161,16 @@ fn bootstrap(case: &Case) -> Option<Story> {
     }
     let teardowns = seen(Milestone::Teardown).iter().map(|(time, ..)| *time).collect();
     let overdue = waited.filter(|waited| waiting.is_some() && *waited > minutes * MINUTE);
-    Some(Story { is_bootstrap: true, title: "Bootstrap".to_owned(), steps, advanced, overdue, needs_up_to, teardowns })
+    Some(Story {
+        is_bootstrap: true,
+        is_upgrade: false,
+        title: "Bootstrap".to_owned(),
+        steps,
+        advanced,
+        overdue,
+        awaited: waiting.map(|_| awaited),
+        teardowns,
+    })
 }
 
 fn nodes_that_reached(cluster: &Cluster, milestone: Milestone) -> BTreeMap<NodeId, (Time, Cite)> {
@@ -168,38 +182,46 @@ fn nodes_that_reached(cluster: &Cluster, milestone: Milestone) -> BTreeMap<NodeI
             nodes.entry(node).or_insert((time, cite));
         }
     }
-    for (file, object) in cluster.objects.of_kind("Node") {
+    for object in cluster.objects.of_kind("Node") {
         let reached = match milestone {
-            Milestone::Registered => object
-                .row()
-                .time("metadata.creationTimestamp")
-                .map(|time| (time, object.row().line_of("metadata.creationTimestamp"))),
-            _ => {
-                object.condition_is("Ready", "True").and_then(|row| Some((row.time("lastTransitionTime")?, row.line())))
-            }
+            Milestone::Registered => object.created().map(|time| (time, object.cite_at("metadata.creationTimestamp"))),
+            _ => object
+                .condition_is("Ready", "True")
+                .and_then(|row| Some((row.time("lastTransitionTime")?, object.cite(row)))),
         };
-        if let (Some(node), Some((time, line))) = (cluster.nodes.find(object.name()), reached) {
-            nodes.entry(node).or_insert((time, Cite { file, line }));
+        if let Some((node, reached)) = cluster.nodes.find(object.name()).zip(reached) {
+            nodes.entry(node).or_insert(reached);
         }
     }
     nodes
 }
 
 pub fn is_changing(cluster: &Cluster) -> bool {
-    cluster.objects.of_kind("ClusterVersion").any(|(_, version)| {
-        version.rows("status.history").next().is_some_and(|latest| latest.text("state") == "Partial")
+    cluster.objects.of_kind("ClusterVersion").iter().any(|version| {
+        version.root().list("status.history").next().is_some_and(|latest| latest.text("state") == "Partial")
     })
+}
+
+/// The version or the nodes' configuration is changing, which takes pods down in turn.
+pub fn is_rolling(cluster: &Cluster) -> bool {
+    is_changing(cluster)
+        || cluster
+            .objects
+            .of_kind("MachineConfigPool")
+            .iter()
+            .any(|pool| pool.condition_is("Updating", "True").is_some())
 }
 
 /// An install after its bootstrap, or an upgrade.
 fn version_change(cluster: &Cluster) -> Option<Story> {
-    let (file, version) = cluster.objects.of_kind("ClusterVersion").next().filter(|_| is_changing(cluster))?;
-    let mut history = version.rows("status.history");
+    let entry = cluster.objects.of_kind("ClusterVersion").first().filter(|_| is_changing(cluster))?;
+    let (file, version) = (entry.file, entry.root());
+    let mut history = version.list("status.history");
     let latest = history.next()?;
     let (target, started) = (latest.text("version"), latest.time("startedTime"));
     let from = history.find(|row| row.text("state") == "Completed").map(|row| row.text("version"));
-    let step = |file: FileId, object: &Object, name: String, is_done: bool, is_busy: bool, condition: &str| {
-        let condition = object.condition(condition);
+    let step = |object: &Entry, name: String, is_done: bool, is_busy: bool, condition: &str| {
+        let condition = object.root().condition(condition);
         let trouble = ["Degraded", "NodeDegraded"]
             .iter()
             .find_map(|kind| object.condition_is(kind, "True").filter(|row| !row.text("message").is_empty()));
@@ -214,7 +236,7 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
                 Progress::Pending
             },
             time: condition.and_then(|row| row.time("lastTransitionTime")).filter(|time| Some(*time) >= started),
-            cite: Some(Cite { file, line: says.map_or(object.line, |row| row.line_of("message")) }),
+            cite: Some(object.cite(says.map(|row| row.field("message").unwrap_or(row)).unwrap_or_default())),
             detail: if is_done {
                 String::new()
             } else {
@@ -223,13 +245,14 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
         }
     };
     let mut steps = Vec::new();
-    for (file, operator) in cluster.objects.of_kind("ClusterOperator") {
-        let is_new =
-            operator.rows("status.versions").any(|row| row.text("name") == "operator" && row.text("version") == target);
+    for operator in cluster.objects.of_kind("ClusterOperator") {
+        let is_new = operator
+            .root()
+            .list("status.versions")
+            .any(|row| row.text("name") == "operator" && row.text("version") == target);
         let is_busy = operator.condition_is("Progressing", "True").is_some()
             || operator.condition_is("Available", "True").is_none();
         steps.push(step(
-            file,
             operator,
             operator.name().to_owned(),
             is_new && operator.condition_is("Available", "True").is_some(),
@@ -238,10 +261,10 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
         ));
     }
     let has_new_config = steps.iter().any(|step| step.name == "machine-config" && step.progress != Progress::Pending);
-    for (file, pool) in cluster.objects.of_kind("MachineConfigPool") {
+    for pool in cluster.objects.of_kind("MachineConfigPool") {
         let is_updating = pool.condition_is("Updating", "True").is_some();
         let mut step =
-            step(file, pool, format!("pool {}", pool.name()), has_new_config && !is_updating, is_updating, "Updating");
+            step(pool, format!("pool {}", pool.name()), has_new_config && !is_updating, is_updating, "Updating");
         step.detail = format!(
             "{}/{} nodes. {}{}",
             pool.text("status.updatedMachineCount"),
@@ -257,13 +280,13 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
         (
             step.progress as u8,
             step.time.filter(|_| step.progress == Progress::Done),
-            super::needs::component_of_operator(&step.name),
+            super::problem::Gravity::of(crate::topology::platform::component_of_operator(&step.name)),
         )
     });
     if !steps.iter().any(|step| step.progress == Progress::Waiting) {
         let cite = Some(Cite {
             file,
-            line: version.condition("Progressing").map_or(version.line, |row| row.line_of("message")),
+            line: version.condition("Progressing").map_or(version.line(), |row| row.line_of("message")),
         });
         let detail = text::one_line(version.condition("Progressing").map_or("", |row| row.text("message")));
         let at = steps.iter().take_while(|step| step.progress == Progress::Done).count();
@@ -272,9 +295,9 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
             Step { name: "cluster version operator".to_owned(), progress: Progress::Waiting, time: None, cite, detail },
         );
     }
-    let rebooted = cluster.objects.of_kind("Node").filter_map(|(file, node)| {
+    let rebooted = cluster.objects.of_kind("Node").iter().filter_map(|node| {
         let ready = node.condition_is("Ready", "True")?;
-        Some((ready.time("lastTransitionTime")?, Cite { file, line: ready.line() }))
+        Some((ready.time("lastTransitionTime")?, node.cite(ready)))
     });
     let began = started.map(|time| (time, Cite { file, line: latest.line() }));
     let advanced = steps.iter().filter_map(|step| step.time.zip(step.cite)).chain(rebooted).chain(began).max();
@@ -285,38 +308,17 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
         text::one_line(&from.map_or(format!("Install of {target}"), |from| format!("Upgrade from {from} to {target}")));
     Some(Story {
         is_bootstrap: false,
+        is_upgrade: from.is_some(),
         title,
         steps,
         advanced,
         overdue,
-        needs_up_to: Component::Operator,
+        awaited: None,
         teardowns: Vec::new(),
     })
 }
 
-pub fn stall(case: &Case, story: &Story) -> Option<Finding> {
-    let step = story.waiting()?;
-    let rule = case.check(if story.is_bootstrap { "bootstrap-stalled" } else { "upgrade-stalled" })?;
-    let title = match story.is_bootstrap {
-        true => format!("Bootstrap stalled waiting for {}", awaited(&step.name)),
-        false => format!("{} is stuck, waiting on {}", story.title, step.name),
-    };
-    let mut finding = Finding::new(rule, "", &title);
-    let (time, cite) = story.advanced?;
-    step.cite.into_iter().chain(latest_lines(case).filter(|_| story.is_bootstrap)).for_each(|cite| finding.show(cite));
-    finding.saw(Some(time), cite, case.cluster.nodes.with_role("bootstrap").next());
-    match story.overdue {
-        Some(waited) => finding.because(
-            format!("It last advanced at {}, {} before the bundle ends.", time.clock(), duration(waited)),
-            Some(cite),
-        ),
-        None => finding.standing = Standing::Brief,
-    }
-    finding.broken = Some(Broken::Progress);
-    Some(finding)
-}
-
-fn awaited(step: &str) -> &str {
+pub fn awaited(step: &str) -> &str {
     match step {
         "Release image" => "the release image",
         "Manifests" => "bootkube to render the manifests",
@@ -331,29 +333,31 @@ fn awaited(step: &str) -> &str {
 }
 
 /// What bootkube said last, which shows what it was still waiting for.
-fn latest_lines(case: &Case) -> impl Iterator<Item = Cite> + use<> {
-    let streams = case.store.files.iter().flat_map(|file| {
+pub fn latest_lines(input: &Input) -> impl Iterator<Item = Cite> + use<> {
+    let streams = input.store.files.iter().flat_map(|file| {
         let streams = file.blocks.iter().flat_map(|block| &block.streams);
         streams.filter(|stream| stream.program == "bootkube").map(move |stream| (file, stream))
     });
     let latest = streams.max_by_key(|(file, stream)| {
         (
-            stream.last_stamp.and_then(|stamp| case.cluster.dater(file.id, &stream.host).date(stamp, stream.last_line)),
+            stream
+                .last_stamp
+                .and_then(|stamp| input.cluster.dater(file.id, &stream.host).date(stamp, stream.last_line)),
             stream.last_line,
         )
     });
     let lines = latest.map(|(file, stream)| {
-        tail::read(case, &Words::before(file.cite(stream.last_line.saturating_add(1)), None, None), 40)
+        logs::read(input, &Output::before(file.cite(stream.last_line.saturating_add(1)), None, None), 40)
     });
     lines.unwrap_or_default().into_iter().rev().filter(|line| line.program == "bootkube").take(3).map(|line| line.cite)
 }
 
 /// The nodes of a pool that are in the middle of their update, and what they do.
 fn nodes_at_work(cluster: &Cluster, pool: &str) -> String {
-    let annotation = |node: &Object, key: &str| {
+    let annotation = |node: &Entry, key: &str| {
         node.text(&format!("metadata.annotations.machineconfiguration.openshift.io/{key}")).to_owned()
     };
-    let describe = |(_, node): (FileId, &Object)| {
+    let describe = |node: &Entry| {
         let is_member = annotation(node, "desiredConfig").starts_with(&format!("rendered-{pool}-"));
         let doing = match (annotation(node, "state").as_str(), node.condition_is("Ready", "True")) {
             ("" | "Done", _) => return None,
@@ -363,57 +367,23 @@ fn nodes_at_work(cluster: &Cluster, pool: &str) -> String {
         };
         is_member.then(|| format!("{} {doing}. ", node.name()))
     };
-    cluster.objects.of_kind("Node").filter_map(describe).take(3).collect()
+    cluster.objects.of_kind("Node").iter().filter_map(describe).take(3).collect()
 }
 
-/// Clears what the bootstrap outlived, and what began only when it was being torn down.
-pub fn clear_outlived(cluster: &Cluster, story: &Story, findings: &mut [Finding]) {
-    let is_complete = story.waiting().is_none();
-    for finding in findings.iter_mut().filter(|finding| story.is_bootstrap && finding.standing != Standing::Cleared) {
-        let later = story
-            .steps
-            .iter()
-            .filter(|step| step.name != "Ignition" && step.time > finding.last && finding.last.is_some())
-            .min_by_key(|step| step.time);
-        let is_on_bootstrap =
-            !finding.nodes.is_empty() && finding.nodes.iter().all(|node| cluster.nodes[*node].role == "bootstrap");
-        let follows = |time: Time, teardown: &Time| {
-            (0..=if is_complete { i64::MAX } else { 3 * MINUTE }).contains(&(time - *teardown))
-        };
-        let teardown = story
-            .teardowns
-            .iter()
-            .find(|teardown| finding.onset.or(finding.first).is_some_and(|time| follows(time, teardown)));
-        let is_only_then = finding
-            .hits
-            .iter()
-            .filter_map(|hit| hit.time)
-            .all(|time| story.teardowns.iter().any(|teardown| follows(time, teardown)));
-        let is_verdict = finding.restates || finding.nature == crate::rules::Nature::Fault && !is_complete;
-        match (later, teardown) {
-            _ if finding.is_about_order => {}
-            (Some(step), _)
-                if finding.standing == Standing::Stopped || (is_on_bootstrap && finding.broken.is_none()) =>
-            {
-                finding.clear(
-                    format!(
-                        "It stopped, and the milestone “{}” followed at {}.",
-                        step.name,
-                        step.time.unwrap_or_default().clock()
-                    ),
-                    step.cite,
-                );
-            }
-            (_, Some(teardown)) if is_only_then && !is_verdict && (is_on_bootstrap || !is_complete) => {
-                finding.clear(
-                    format!("It began only after the teardown of the temporary control plane at {}.", teardown.clock()),
-                    None,
-                );
-            }
-            _ if is_complete && is_on_bootstrap => {
-                finding.clear("It is on the bootstrap host, which has finished its work.", None)
-            }
-            _ => {}
-        }
-    }
+/// Whether the bundle shows what works, and so can tell a failure that matters from one that does not.
+pub fn knows_state(cluster: &Cluster, story: Option<&Story>) -> bool {
+    let has = |kind| !cluster.objects.of_kind(kind).is_empty();
+    // The installer's log goes on after the bootstrap, and may still end badly.
+    let is_finished = |story: &Story| {
+        let completed = story.steps.last().and_then(|step| step.time);
+        let has_given_up = cluster.hits.fatals.iter().any(|note| note.time > completed)
+            || [Fact::OperatorDegraded, Fact::OperatorUnavailable, Fact::InstallFailed]
+                .iter()
+                .any(|fact| cluster.hits.facts(*fact).next().is_some());
+        let is_installed = cluster.hits.facts(Fact::Milestone(Milestone::Installed)).next().is_some();
+        story.is_bootstrap
+            && story.waiting().is_none()
+            && (cluster.kind != Kind::Files || is_installed || !has_given_up)
+    };
+    story.is_some_and(is_finished) || has("ClusterOperator") || (has("Node") && has("Pod"))
 }

@@ -1,6 +1,6 @@
 //! The bundle that `openshift-install gather bootstrap` writes.
 
-use super::{ContainerName, Kind, Place, Purpose, is_hex_id, log_named, objects_named, stem};
+use super::{ContainerName, Kind, Place, Purpose, is_hex_id, log_named, objects_in, objects_named, stem};
 
 /// Stands for the bootstrap host, whose folder has no address.
 pub const BOOTSTRAP_HOST: &str = "bootstrap";
@@ -15,7 +15,7 @@ pub fn place(parts: &[&str]) -> Option<Place> {
         ["resources", name] if name.ends_with(".json") && objects_named(name) != Purpose::Reference => {
             place(objects_named(name))
         }
-        ["resources", name] if is_collected_list(name) => Place { purpose: Purpose::Reference, ..Place::default() },
+        ["resources", name] if is_collected_list(name) => Place { purpose: objects_in(name, name), ..Place::default() },
         ["rendered-assets", _, ..] | ["clusterapi", _] => place(Purpose::Reference),
         ["serial", name] if name.ends_with(".log") => serial(name),
         [name] if name.ends_with("-serial.log") => serial(name),

@@ -5,6 +5,7 @@ mod must_gather;
 mod others;
 mod prow;
 
+use crate::object::kinds;
 use serde::{Deserialize, Serialize};
 
 /// Kinds of bundle. Where an input holds several, the first in this order names it.
@@ -64,7 +65,7 @@ pub enum Purpose {
     /// A host's log, named for its unit or program.
     Log(String),
     ContainerLog(ContainerName),
-    /// Objects that the diagnosis needs. The kind is for lists whose items leave it out.
+    /// Objects that were read from the cluster. The kind is for lists whose items leave it out.
     Objects(String),
     /// To browse and to search, but not evidence of what happened: manifests, configuration, reports.
     Reference,
@@ -76,6 +77,8 @@ pub struct Place {
     /// The host that the file came from, as the path names it.
     pub host: Option<String>,
     pub purpose: Purpose,
+    /// The namespace whose objects it lists, as the path names it.
+    pub namespace: Option<String>,
     /// An older snapshot inside the bundle, which says nothing about the state at collection.
     pub is_history: bool,
 }
@@ -83,6 +86,10 @@ pub struct Place {
 impl Place {
     fn new(bundle: Kind, purpose: Purpose) -> Place {
         Place { bundle: Some(bundle), purpose, ..Place::default() }
+    }
+
+    fn within(self, namespace: &str) -> Place {
+        Place { namespace: Some(namespace.to_owned()), ..self }
     }
 
     fn on(self, host: &str) -> Place {
@@ -151,29 +158,19 @@ pub fn stem(path: &str) -> &str {
     extensions.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
 }
 
-/// The kinds that are parsed while a bundle loads, by the plural that paths use.
-const DIAGNOSED_KINDS: [(&str, &str); 15] = [
-    ("pods", "Pod"),
-    ("events", "Event"),
-    ("nodes", "Node"),
-    ("services", "Service"),
-    ("clusteroperators", "ClusterOperator"),
-    ("clusterversions", "ClusterVersion"),
-    ("clusterversion", "ClusterVersion"),
-    ("infrastructures", "Infrastructure"),
-    ("machines", "Machine"),
-    ("machineconfigpools", "MachineConfigPool"),
-    ("certificatesigningrequests", "CertificateSigningRequest"),
-    ("csr", "CertificateSigningRequest"),
-    ("subscriptions", "Subscription"),
-    ("persistentvolumeclaims", "PersistentVolumeClaim"),
-    ("pvcs", "PersistentVolumeClaim"),
-];
-
+/// For a file that is named for a built-in kind.
 fn objects_named(plural: &str) -> Purpose {
-    let plural = stem(plural);
-    let kind = DIAGNOSED_KINDS.iter().find(|(known, _)| *known == plural);
-    kind.map_or(Purpose::Reference, |(_, kind)| Purpose::Objects((*kind).to_owned()))
+    let kind = kinds::find(&stem(plural).replace('-', ""));
+    kind.map_or(Purpose::Reference, |kind| Purpose::Objects(kinds::key(kind.name, "")))
+}
+
+/// For a file where a collector puts objects of any kind.
+fn objects_in(plural: &str, file: &str) -> Purpose {
+    match objects_named(plural) {
+        _ if ![".yaml", ".yml", ".json"].iter().any(|extension| file.ends_with(extension)) => Purpose::Reference,
+        Purpose::Reference => Purpose::Objects(String::new()),
+        known => known,
+    }
 }
 
 fn log_named(name: &str) -> Purpose {
@@ -204,7 +201,7 @@ mod tests {
             ("b/resources/nodes.json", "bootstrap  Node"),
             ("m/i/namespaces/n/pods/p/c/c/logs/previous.log", "inspect  n/p/c previous"),
             ("m/i/namespaces/n/core/events.yaml", "inspect  Event"),
-            ("m/i/namespaces/n/core/secrets.yaml", "inspect  reference"),
+            ("m/i/namespaces/n/core/secrets.yaml", "inspect  Secret"),
             ("m/i/host_service_logs/masters/crio_service.log", "must-gather  log crio"),
             ("m/i/nodes/w1/w1_logs_kubelet.gz", "must-gather w1 log kubelet"),
             ("m/i/nodes/debug", "must-gather  reference"),

@@ -1,6 +1,6 @@
 //! The output of `oc adm must-gather` and `oc adm inspect`.
 
-use super::{ContainerName, Kind, Place, Purpose, log_named, objects_named, pod_log};
+use super::{ContainerName, Kind, Place, Purpose, log_named, objects_in, objects_named, pod_log};
 
 pub fn place(parts: &[&str]) -> Option<Place> {
     let inspect = |purpose| Place::new(Kind::Inspect, purpose);
@@ -14,14 +14,9 @@ pub fn place(parts: &[&str]) -> Option<Place> {
             inspect(Purpose::ContainerLog(ContainerName { attempt, ..pod_log(namespace, pod, name, false) }))
         }
         ["namespaces", _, "pods", _, name] if name.ends_with(".yaml") => inspect(objects_named("pods")),
-        ["namespaces", _, group, plural, ..] | ["cluster-scoped-resources", group, plural, ..] => {
-            // Other API groups reuse these plurals for other kinds.
-            let is_namesake =
-                (plural.starts_with("nodes") || plural.starts_with("services") || plural.starts_with("pods"))
-                    && *group != "core";
-            inspect(if is_namesake || group.contains("x-k8s") { Purpose::Reference } else { objects_named(plural) })
-        }
-        ["namespaces", _, _] => inspect(Purpose::Reference),
+        ["namespaces", namespace, _, plural, ..] => inspect(objects_in(plural, parts.last()?)).within(namespace),
+        ["cluster-scoped-resources", _, plural, ..] => inspect(objects_in(plural, parts.last()?)).within(""),
+        ["namespaces", _, name] => inspect(objects_in("namespaces", name)),
         ["host_service_logs", .., name] => script(log_named(name)),
         ["nodes", node, name] if name.ends_with("_logs_kubelet") => script(log_named("kubelet")).on(node),
         ["nodes", node, "dmesg"] => script(log_named("kernel")).on(node),

@@ -1,6 +1,6 @@
 //! Bundles from other collectors, and files that belong to none.
 
-use super::{ContainerName, Kind, Place, Purpose, is_hex_id, log_named, objects_named, pod_log, stem};
+use super::{ContainerName, Kind, Place, Purpose, is_hex_id, log_named, objects_in, objects_named, pod_log, stem};
 
 pub fn place(parts: &[&str]) -> Option<Place> {
     sosreport(parts)
@@ -82,7 +82,11 @@ fn support_bundle(parts: &[&str]) -> Option<Place> {
             Purpose::ContainerLog(pod_log(namespace, pod, name, name != stem(file)))
         }
         [.., name] if name.ends_with("-errors.json") => Purpose::Reference,
-        [plural] | [plural, _] => objects_named(plural),
+        [plural] => objects_named(plural),
+        [plural, namespace] => {
+            return Some(Place::new(Kind::SupportBundle, objects_in(plural, namespace)).within(stem(namespace)));
+        }
+        ["custom-resources", .., name] => objects_in("", name),
         _ => Purpose::Reference,
     };
     Some(Place::new(Kind::SupportBundle, purpose))
@@ -148,7 +152,7 @@ fn node_pod_log(parts: &[&str]) -> Option<ContainerName> {
 /// The logs of a dump say in their first line whose they are.
 fn cluster_info(parts: &[&str]) -> Option<Place> {
     let is_marker = matches!(parts, [name] if stem(name) == "replication-controllers");
-    is_marker.then(|| Place::new(Kind::ClusterInfo, Purpose::Reference))
+    is_marker.then(|| Place::new(Kind::ClusterInfo, objects_named(parts[0])))
 }
 
 pub fn loose(parts: &[&str]) -> Place {

@@ -1,6 +1,6 @@
 //! The folder of a Prow job, with what its gather-extra step collects.
 
-use super::{Kind, Place, Purpose, log_named, objects_named, pod_log, stem};
+use super::{Kind, Place, Purpose, log_named, objects_in, pod_log, stem};
 
 /// The name under which the output of a job, or of one of its steps, is known.
 pub const BUILD_LOG: &str = "build-log";
@@ -22,7 +22,7 @@ pub fn place(parts: &[&str]) -> Option<Place> {
             job(if is_intervals { Purpose::Objects(String::new()) } else { Purpose::Reference })
         }
         [name] if name.starts_with("e2e-") && name.ends_with(".html") => job(Purpose::Reference),
-        ["gather-extra", "artifacts", name] if name.ends_with(".json") => extra(objects_named(name)),
+        ["gather-extra", "artifacts", name] if name.ends_with(".json") => extra(objects_in(name, name)),
         ["gather-extra", "artifacts", "metrics" | "network" | "junit", _, ..] | ["oc_cmds", _] => {
             extra(Purpose::Reference)
         }

@@ -8,15 +8,19 @@ pub enum Failure {
     Refused,
     NoRoute,
     TimedOut,
+    /// The handshake timed out.
     Tls,
     Dns,
+    /// The client rejected the server's certificate, which proves that packets arrive.
+    Certificate,
 }
 
 impl Failure {
-    const ALL: [Failure; 5] = [Failure::Refused, Failure::NoRoute, Failure::TimedOut, Failure::Tls, Failure::Dns];
+    const ALL: [Failure; 6] =
+        [Failure::Refused, Failure::NoRoute, Failure::TimedOut, Failure::Tls, Failure::Dns, Failure::Certificate];
 
     pub fn name(self) -> &'static str {
-        ["refused", "no route", "timed out", "TLS", "DNS"][self as usize]
+        ["refused", "no route", "timed out", "TLS", "DNS", "certificate"][self as usize]
     }
 
     pub fn named(name: &str) -> Option<Failure> {
@@ -66,11 +70,13 @@ pub fn parse(line: &[u8]) -> Option<Dial<'_>> {
         let address = token(text::after(line, b"connection to the server ")?);
         return Some(Dial { address, name: host(address), failure: Failure::Refused, position });
     }
-    let tls = text::find(line, b"TLS handshake timeout").or_else(|| text::find(line, b"x509: certificate"));
-    let (position, failure) = match tls {
-        Some(position) => (position, Failure::Tls),
-        None => (text::find(line, b"Client.Timeout exceeded")?, Failure::TimedOut),
-    };
+    let markers = [
+        ("TLS handshake timeout", Failure::Tls),
+        ("x509: certificate", Failure::Certificate),
+        ("Client.Timeout exceeded", Failure::TimedOut),
+    ];
+    let (position, failure) =
+        markers.iter().find_map(|(marker, failure)| Some((text::find(line, marker.as_bytes())?, *failure)))?;
     let address = url_authority(&line[..position])?;
     Some(Dial { address, name: host(address), failure, position })
 }

@@ -1,11 +1,11 @@
 //! The intervals that OpenShift's test suite records while it runs. Older files write their locator and message as
 //! strings of `key/value` words, and newer ones as objects.
 
-use super::Object;
+use super::Value;
 use crate::time::Time;
 
 /// The kind given to intervals, which name none.
-pub const INTERVAL: &str = "TestInterval";
+pub const KIND: &str = "TestInterval";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum About {
@@ -26,15 +26,14 @@ pub struct Interval<'a> {
     pub to: Option<Time>,
 }
 
-pub fn is_interval(object: &Object) -> bool {
-    object.kind.is_empty() && ["level", "from"].iter().all(|path| object.row().field(path).is_some())
+pub fn is_interval(object: Value) -> bool {
+    ["level", "from"].iter().all(|path| object.field(path).is_some())
 }
 
 impl Interval<'_> {
     /// A run records each pod's every step and each test that passed. This gives only the intervals that show trouble.
-    pub fn notable(object: &Object) -> Option<Interval<'_>> {
-        let row = object.row();
-        let key = |key: &str| locator_value(object, key);
+    pub fn notable(row: Value<'_>) -> Option<Interval<'_>> {
+        let key = |key: &str| locator_value(row, key);
         let message = row.first(&["message.humanMessage", "message", "message.reason"]);
         let (from, to, level) = (row.time("from")?, row.time("to"), row.text("level"));
         let lasts = to.is_none_or(|to| to > from);
@@ -55,12 +54,9 @@ impl Interval<'_> {
     }
 }
 
-fn locator_value(object: &Object, key: &str) -> Option<String> {
-    let Some(locator) = object.row().field("locator").map(|field| field.value.as_str()) else {
-        let mut keys = object.fields.iter().map(|field| (super::fields::path(field.path), field));
-        return keys
-            .find(|(path, _)| path.strip_prefix("locator.keys.") == Some(key))
-            .map(|(_, field)| field.value.clone());
+fn locator_value(object: Value, key: &str) -> Option<String> {
+    let Some(locator) = object.field("locator").map(Value::scalar) else {
+        return object.at("locator.keys").field(key).map(|value| value.scalar().to_owned());
     };
     let starts_word = |at: usize| at == 0 || locator[..at].ends_with(' ');
     let mut values = locator.match_indices(key).filter(|(at, _)| starts_word(*at));

@@ -1,85 +1,87 @@
-//! Walks JSON with line numbers, which serde does not give. It accepts text around the data, and part of a list.
+//! Reads the JSON of one value with line numbers, which serde does not give.
 
-use super::{Collector, DEEPEST, push_key};
+use super::tree::{Builder, Shape, Tree};
+use super::{DEEPEST, Depth, Fault};
 use crate::log::program::closing_quote;
+use std::borrow::Cow;
 
-struct Open {
-    path_length: usize,
-    is_object: bool,
-}
-
-pub fn walk(text: &str, first_line: u32, continues_list: bool, collector: &mut Collector) {
-    let bytes = text.as_bytes();
-    let (mut path, mut open) = (String::new(), Vec::new());
-    if continues_list {
-        path.push_str("items");
-        open.extend([Open { path_length: 0, is_object: true }, Open { path_length: path.len(), is_object: false }]);
-    }
-    let (mut at, mut line, mut wants_key) = (0, first_line, false);
-    while let Some(&byte) = bytes.get(at) {
-        let start = at;
-        at += 1;
-        match byte {
-            b'\n' => line += 1,
+/// Numbers stay text, since etcd's ids are too large for a float.
+pub fn read(text: &str, first_line: u32, depth: Depth) -> (Tree, Option<Fault>) {
+    let (mut builder, mut fault) = (Builder::default(), None);
+    let (mut line, mut at) = (first_line, 0);
+    let (mut key, mut parents, mut parent_depths) = (None::<(&str, u32)>, Vec::new(), Vec::new());
+    // How many collections are open inside one that is left out.
+    let mut skipped = 0_usize;
+    while at < text.len() {
+        let token = &text[at..at + token_length(&text.as_bytes()[at..])];
+        at += token.len();
+        match token.as_bytes()[0] {
+            b'\n' => line = line.saturating_add(1),
             b' ' | b'\t' | b'\r' | b':' => {}
-            // Tools print warnings and prompts around the data, so outside it only a line that opens a value counts.
-            _ if open.is_empty() && !opens_value(&bytes[start..]) => {
-                at = memchr::memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |end| start + end);
-            }
-            b',' => wants_key = open.last().is_some_and(|parent: &Open| parent.is_object),
+            b',' => key = None,
+            b'{' | b'[' if skipped > 0 => skipped += 1,
+            b'}' | b']' if skipped > 0 => skipped -= 1,
+            _ if skipped > 0 => {}
             b'}' | b']' => {
-                open.pop();
-                if open.is_empty() {
-                    collector.end_document();
+                builder.close();
+                if parent_depths.pop_if(|own| *own == builder.depth()).is_some() {
+                    parents.pop();
+                }
+                if builder.depth() == 0 {
+                    break;
                 }
             }
-            _ => {
-                match open.last() {
-                    Some(Open { path_length, is_object: false }) => {
-                        push_key(&mut path, *path_length, "*");
-                        collector.begin_element(&path, line);
+            b'"' if !token[1..].ends_with('"') => {
+                key = None;
+                fault.get_or_insert((line, "a string has no closing quote".to_owned()));
+            }
+            _ if key.is_none() && builder.is_in_map() => key = Some((token, line)),
+            first => {
+                let is_collection = matches!(first, b'{' | b'[');
+                let (written, own_line) = key.take().unwrap_or(("", line));
+                let name = written.trim_matches('"');
+                if !written.is_empty() && !depth.takes(&parents, name, is_collection) {
+                    skipped = usize::from(is_collection);
+                } else if is_collection && builder.depth() >= DEEPEST {
+                    return (builder.finish(), Some((line, format!("it nests deeper than {DEEPEST} levels"))));
+                } else if is_collection {
+                    if !written.is_empty() {
+                        parents.push(name);
+                        parent_depths.push(builder.depth());
                     }
-                    Some(_) => {}
-                    None => path.clear(),
-                }
-                if matches!(byte, b'{' | b'[') {
-                    if open.len() >= DEEPEST {
-                        return collector.error(line, format!("it nests deeper than {DEEPEST} levels"));
-                    }
-                    wants_key = byte == b'{';
-                    open.push(Open { path_length: path.len(), is_object: wants_key });
-                    continue;
-                }
-                let length = match byte {
-                    b'"' => string_length(&bytes[at..]),
-                    _ => bytes[at..].iter().position(|byte| b",}] \t\r\n".contains(byte)),
-                };
-                let Some(length) = length else { return collector.error(line, "it ends in the middle of a value") };
-                at += length;
-                let token = &text[start..at];
-                if byte == b'"' && !token[1..].ends_with('"') {
-                    collector.error(line, "a string has no closing quote");
-                    wants_key = open.last().is_some_and(|parent| parent.is_object);
-                    continue;
-                }
-                if let (true, Some(parent)) = (std::mem::take(&mut wants_key), open.last()) {
-                    push_key(&mut path, parent.path_length, token.trim_matches('"'));
-                } else if token != "null" {
-                    collector.scalar(&path, line, || serde_json::from_str(token).unwrap_or_else(|_| token.to_owned()));
+                    builder.open(&unquoted(written), own_line, if first == b'{' { Shape::Map } else { Shape::List });
+                } else if token == "null" {
+                    builder.add(&unquoted(written), own_line, Shape::Null, "");
+                } else {
+                    let shape = if first == b'"' { Shape::Quoted } else { Shape::Plain };
+                    builder.add(&unquoted(written), own_line, shape, &unquoted(token));
                 }
             }
         }
     }
-    // A run of items leaves just the list and its holder open.
-    if open.len() > 2 {
-        collector.error(line, "it ends in the middle of an object");
+    let cut = (builder.depth() > 0).then(|| (line, "it ends in the middle of an object".to_owned()));
+    (builder.finish(), fault.or(cut))
+}
+
+fn unquoted(token: &str) -> Cow<'_, str> {
+    match token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if inner.contains('\\') => serde_json::from_str(token).map_or(inner.into(), Cow::Owned),
+        inner => inner.unwrap_or(token).into(),
     }
 }
 
-/// A string never spans lines, so one that lost its closing quote ends with its line, and loses only itself.
-fn string_length(string: &[u8]) -> Option<usize> {
-    let closed = closing_quote(string).map(|end| end + 1);
-    memchr::memchr(b'\n', &string[..closed.unwrap_or(string.len())]).or(closed)
+/// The length of the token that `text` starts with. A string that lost its closing quote ends with its line.
+pub fn token_length(text: &[u8]) -> usize {
+    let is_mark =
+        |byte: &u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b':' | b',' | b'"' | b' ' | b'\t' | b'\r' | b'\n');
+    match text {
+        [b'"', rest @ ..] => {
+            let length = closing_quote(rest).map_or(rest.len(), |end| end + 1);
+            1 + memchr::memchr(b'\n', &rest[..length]).unwrap_or(length)
+        }
+        [b' ', ..] => text.iter().take_while(|&&byte| byte == b' ').count(),
+        _ => text.iter().position(is_mark).unwrap_or(text.len()).max(1),
+    }
 }
 
 pub fn opens_value(text: &[u8]) -> bool {

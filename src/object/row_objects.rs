@@ -1,20 +1,20 @@
 //! The objects that the rows of `oc get nodes`, `oc get clusteroperators` and `oc get clusterversion` stand for.
 
-use super::Object;
 use super::table::{TableKind, TableRow};
+use super::{Draft, Object};
 
 impl TableRow {
     pub fn to_object(&self) -> Option<Object> {
-        let (kind, fill): (_, fn(&TableRow, &mut Object)) = match self.kind {
+        let (kind, fill): (_, fn(&TableRow, &mut Draft)) = match self.kind {
             TableKind::Nodes => ("Node", node),
             TableKind::Operators => ("ClusterOperator", operator),
             TableKind::Version => ("ClusterVersion", version),
             _ => return None,
         };
-        let mut object = Object { line: self.line, kind: kind.to_owned(), ..Object::default() };
-        object.set("metadata.name", 0, self.name());
-        fill(self, &mut object);
-        Some(object)
+        let mut draft = Draft::at_line(self.line);
+        draft.set("metadata.name", self.line, self.name());
+        fill(self, &mut draft);
+        Some(Object { kind: kind.to_owned(), tree: draft.finish(), ..Object::default() })
     }
 
     /// Asking for several kinds at once puts the kind before each name.
@@ -23,64 +23,61 @@ impl TableRow {
     }
 }
 
-fn add_conditions(object: &mut Object, conditions: &[[&str; 3]]) {
-    for (condition, element) in conditions.iter().filter(|[_, status, _]| !status.is_empty()).zip(1..) {
-        for (key, value) in ["type", "status", "message"].iter().zip(condition) {
-            object.set(&format!("status.conditions.*.{key}"), element, value);
-        }
+fn add_conditions(object: &mut Draft, line: u32, conditions: &[[&str; 3]]) {
+    for [kind, status, message] in conditions.iter().filter(|[_, status, _]| !status.is_empty()) {
+        object
+            .push("status.conditions", line)
+            .set("type", line, kind)
+            .set("status", line, status)
+            .set("message", line, message);
     }
 }
 
-fn node(row: &TableRow, object: &mut Object) {
-    let roles = row.cell("ROLES").split(',').filter(|role| *role != "<none>");
-    object.labels.extend(roles.map(|role| (format!("node-role.kubernetes.io/{role}"), String::new())));
-    let status = row.cell("STATUS");
-    object.set("status.nodeInfo.kubeletVersion", 0, row.cell("VERSION"));
-    object.set("spec.unschedulable", 0, if status.contains("SchedulingDisabled") { "true" } else { "" });
+fn node(row: &TableRow, object: &mut Draft) {
+    let (line, status) = (row.line, row.cell("STATUS"));
+    for role in row.cell("ROLES").split(',').filter(|role| *role != "<none>") {
+        object.at("metadata.labels", line).entry(&format!("node-role.kubernetes.io/{role}"), line).put("");
+    }
+    object.set("status.nodeInfo.kubeletVersion", line, row.cell("VERSION"));
+    object.set("spec.unschedulable", line, if status.contains("SchedulingDisabled") { "true" } else { "" });
     let ready = match status.split(',').next() {
         Some("Ready") => "True",
         Some("NotReady") => "False",
         _ => "Unknown",
     };
-    add_conditions(object, &[["Ready", ready, ""]]);
-    object.set("status.addresses.*.address", 2, row.cell("INTERNAL-IP"));
+    add_conditions(object, line, &[["Ready", ready, ""]]);
+    object.push("status.addresses", line).set("type", line, "InternalIP").set("address", line, row.cell("INTERNAL-IP"));
 }
 
-fn operator(row: &TableRow, object: &mut Object) {
-    let degraded = [row.cell("DEGRADED"), row.cell("FAILING")].concat();
+fn operator(row: &TableRow, object: &mut Draft) {
+    let (line, degraded) = (row.line, [row.cell("DEGRADED"), row.cell("FAILING")].concat());
     let (available, progressing) = (row.cell("AVAILABLE"), row.cell("PROGRESSING"));
     // The table shows the message of the worst condition.
     let worst = [available == "False", degraded == "True", true].iter().position(|is_bad| *is_bad);
     let message = |rank| if worst == Some(rank) { row.cell("MESSAGE") } else { "" };
-    add_conditions(
-        object,
-        &[
-            ["Available", available, message(0)],
-            ["Degraded", &degraded, message(1)],
-            ["Progressing", progressing, message(2)],
-        ],
-    );
-    object.set("status.versions.*.name", 4, "operator");
-    object.set("status.versions.*.version", 4, row.cell("VERSION"));
+    let conditions = [
+        ["Available", available, message(0)],
+        ["Degraded", &degraded, message(1)],
+        ["Progressing", progressing, message(2)],
+    ];
+    add_conditions(object, line, &conditions);
+    object.push("status.versions", line).set("name", line, "operator").set("version", line, row.cell("VERSION"));
 }
 
-fn version(row: &TableRow, object: &mut Object) {
-    let (status, progressing) = (row.cell("STATUS"), row.cell("PROGRESSING"));
+fn version(row: &TableRow, object: &mut Draft) {
+    let (line, status) = (row.line, row.cell("STATUS"));
     let after = |words: &str| status.strip_prefix(words)?.split([':', ' ']).next();
     let target = after("Working towards ").or_else(|| after("Unable to apply "));
     let is_failing = status.starts_with("Unable to apply") || status.starts_with("Error while reconciling");
-    object.set("status.desired.version", 0, target.unwrap_or(row.cell("VERSION")));
-    add_conditions(
-        object,
-        &[
-            ["Available", row.cell("AVAILABLE"), ""],
-            ["Progressing", progressing, if is_failing { "" } else { status }],
-            ["Failing", if is_failing { "True" } else { "" }, status],
-        ],
-    );
+    object.set("status.desired.version", line, target.unwrap_or(row.cell("VERSION")));
+    let conditions = [
+        ["Available", row.cell("AVAILABLE"), ""],
+        ["Progressing", row.cell("PROGRESSING"), if is_failing { "" } else { status }],
+        ["Failing", if is_failing { "True" } else { "" }, status],
+    ];
+    add_conditions(object, line, &conditions);
     let history = [("Partial", target.unwrap_or_default()), ("Completed", row.cell("VERSION"))];
-    for ((state, version), element) in history.into_iter().filter(|(_, version)| !version.is_empty()).zip(4..) {
-        object.set("status.history.*.state", element, state);
-        object.set("status.history.*.version", element, version);
+    for (state, version) in history.into_iter().filter(|(_, version)| !version.is_empty()) {
+        object.push("status.history", line).set("state", line, state).set("version", line, version);
     }
 }

@@ -4,7 +4,7 @@ use super::files::{Line, read_lines};
 use super::overview::FindingRow;
 use super::report::folded_length;
 use super::{Bundle, Query, Spot};
-use crate::diagnose::Standing;
+use crate::diagnose::{Hop, Status};
 use crate::scan::Content;
 use crate::store::Cite;
 use crate::time::Time;
@@ -20,7 +20,7 @@ pub struct GetFinding {
 pub struct FindingDetail {
     pub row: FindingRow,
     pub rule: String,
-    pub standing: Standing,
+    pub status: Status,
     pub onset: Option<Time>,
     pub echoes: u64,
     pub period: Option<i64>,
@@ -29,11 +29,26 @@ pub struct FindingDetail {
     pub open_question: Option<String>,
     /// The id and title of each direct cause.
     pub caused_by: Vec<(String, String)>,
+    pub path: Vec<HopView>,
+    /// The headings come first.
+    pub table: Vec<Vec<String>>,
     pub addresses: Vec<String>,
     pub evidence: Vec<Excerpt>,
     pub next: Vec<String>,
     pub source: String,
     pub bug: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HopView {
+    /// Empty for the first.
+    pub relation: String,
+    pub entity: String,
+    pub object: Option<crate::object::Name>,
+    /// An inferred hop has none.
+    pub spot: Option<Spot>,
+    /// The id and the title of what is wrong here.
+    pub finding: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,10 +72,10 @@ impl Query for GetFinding {
         Some(FindingDetail {
             row: FindingRow::of(bundle, finding, 0),
             rule: rule.id.clone(),
-            standing: finding.standing,
-            onset: finding.onset,
-            echoes: finding.echoes,
-            period: finding.period,
+            status: finding.episode.status,
+            onset: finding.episode.onset,
+            echoes: finding.episode.echoes,
+            period: finding.episode.period,
             means: rule.means.clone(),
             why: finding
                 .why
@@ -71,15 +86,59 @@ impl Query for GetFinding {
             caused_by: finding
                 .caused_by
                 .iter()
-                .map(|link| (findings[link.cause].id.clone(), findings[link.cause].title.clone()))
+                .map(|&cause| (findings[cause].id.clone(), findings[cause].title.clone()))
                 .collect(),
+            path: finding.path.iter().map(|hop| HopView::of(bundle, hop)).collect(),
+            table: finding.table.clone(),
             addresses: addresses.into_iter().take(3).collect(),
             evidence: finding.evidence.iter().map(|&cite| Excerpt::at(bundle, cite)).collect(),
-            next: rule.next.clone(),
+            next: finding.next.clone(),
             source: rule.source.clone(),
             bug: rule.bug.clone(),
         })
     }
+}
+
+impl HopView {
+    fn of(bundle: &Bundle, hop: &Hop) -> HopView {
+        let Hop { relation, entity, object, cite, finding } = hop.clone();
+        let relation = relation.map_or("", |relation| relation.name()).to_owned();
+        HopView {
+            relation,
+            entity: crate::text::one_line(&entity),
+            object,
+            spot: cite.map(|cite| bundle.spot(cite)),
+            finding,
+        }
+    }
+}
+
+/// A path as indented lines of text, without its first hop if that is all.
+pub fn path_lines(path: &[Hop]) -> Vec<String> {
+    let line = |(depth, hop): (usize, &Hop)| {
+        let relation = hop
+            .relation
+            .map(|relation| format!("└ {}{} ", relation.name(), if hop.cite.is_none() { " (inferred)" } else { "" }));
+        let problem = hop.finding.as_ref().map(|(_, title)| format!(": {title}"));
+        format!("{}{}{}{}", "  ".repeat(depth), relation.unwrap_or_default(), hop.entity, problem.unwrap_or_default())
+    };
+    path.iter().enumerate().filter(|_| path.len() > 1).map(line).collect()
+}
+
+/// A table as lines of text, with its columns aligned.
+pub fn table_lines(table: &[Vec<String>]) -> Vec<String> {
+    let width = |column: usize| {
+        table.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let line = |row: &Vec<String>| {
+        row.iter()
+            .enumerate()
+            .map(|(at, cell)| format!("{cell:0$}  ", width(at)))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+    };
+    table.iter().map(line).collect()
 }
 
 impl Excerpt {

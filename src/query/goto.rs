@@ -1,6 +1,5 @@
 //! Finds a finding, node, pod, table, object or file by a part of its name.
 
-use super::resources::index::index;
 use super::resources::{GetKinds, Name, bare, table_link};
 use super::{Bundle, Query, fits_filter};
 use crate::share::link::Link;
@@ -92,14 +91,18 @@ impl Query for GetPlaces {
             });
         }
         let tables = GetKinds.answer(bundle);
-        if let Some((tables, index)) = tables.as_ref().ok().and_then(|tables| Some((tables, index(bundle).ok()?))) {
+        if let Ok(tables) = &tables {
             for table in tables {
                 search.offer(1, ["Table", &table.title, ""], bare(&table.kind), &|| table_link(&table.kind));
             }
-            for entry in index.all().filter(|entry| entry.is_manifest || !matches!(&*entry.name.kind, "Pod" | "Node")) {
-                let Name { kind, namespace, name } = &entry.name;
+            for entry in cluster
+                .objects
+                .listed()
+                .filter(|entry| entry.is_manifest || !matches!(&*entry.key.kind, "Pod" | "Node"))
+            {
+                let Name { kind, namespace, name } = &entry.key;
                 let handicap = if kind == "ClusterOperator" { 1 } else { 4 };
-                search.offer(handicap, [bare(kind), name, namespace], "", &|| entry.name.link());
+                search.offer(handicap, [bare(kind), name, namespace], "", &|| entry.key.link());
             }
         }
         for file in &bundle.store.files {

@@ -23,6 +23,8 @@ pub struct Overview {
     pub nodes: Vec<NodeInfo>,
     /// Each consequence follows its main cause.
     pub findings: Vec<FindingRow>,
+    /// Each with its first line.
+    pub leads: Vec<(String, Option<Spot>)>,
     pub questions: Vec<Question>,
     pub gaps: Vec<Gap>,
     /// It is made of the part of the bundle that had been read.
@@ -86,6 +88,7 @@ pub struct FindingRow {
     /// How many steps lie between it and its cause.
     pub depth: usize,
     pub first_reason: String,
+    pub has_bug: bool,
     /// Short names.
     pub nodes: Vec<String>,
     pub first: Option<Time>,
@@ -115,6 +118,12 @@ impl Query for GetOverview {
                 .into_iter()
                 .map(|(finding, depth)| FindingRow::of(bundle, finding, depth))
                 .collect(),
+            leads: bundle
+                .diagnosis
+                .leads
+                .iter()
+                .map(|lead| (lead.title.clone(), lead.evidence.first().map(|&cite| bundle.spot(cite))))
+                .collect(),
             questions: super::questions::ask(bundle),
             gaps: bundle.diagnosis.gaps.clone(),
             is_provisional: bundle.store.is_unfinished,
@@ -127,9 +136,7 @@ impl Query for GetOverview {
 /// The findings with their depths, each consequence beneath its first cause.
 pub fn tree_order(findings: &[Finding]) -> Vec<(&Finding, usize)> {
     let children = |parent: Option<usize>| {
-        (0..findings.len())
-            .rev()
-            .filter(move |&index| findings[index].caused_by.first().map(|link| link.cause) == parent)
+        (0..findings.len()).rev().filter(move |&index| findings[index].caused_by.first().copied() == parent)
     };
     let mut stack: Vec<(usize, usize)> = children(None).map(|index| (index, 0)).collect();
     let mut ordered = Vec::new();
@@ -171,7 +178,7 @@ impl BundleInfo {
                 .filter(|attempt| !attempt.is_recalled && !attempt.is_planned())
                 .count(),
             restarts: cluster.containers.iter().map(|container| u64::from(container.restarts)).sum(),
-            operators: cluster.objects.of_kind("ClusterOperator").count(),
+            operators: cluster.objects.of_kind("ClusterOperator").len(),
             events: cluster.events.len(),
             warning_events: cluster.events.iter().filter(|event| event.is_warning).count(),
         }
@@ -201,7 +208,7 @@ impl StoryView {
 impl FindingRow {
     pub fn of(bundle: &Bundle, finding: &Finding, depth: usize) -> FindingRow {
         let mut spark = vec![0_u32; SPARK_BUCKETS];
-        for hit in &finding.hits {
+        for hit in &finding.episode.hits {
             if let Some((time, span)) = hit.time.zip(bundle.cluster.span) {
                 let bucket = &mut spark[bucket_of(time, span, SPARK_BUCKETS)];
                 *bucket = bucket.saturating_add(hit.count);
@@ -212,11 +219,12 @@ impl FindingRow {
             role: finding.role,
             title: finding.title.clone(),
             depth,
+            has_bug: finding.bug.is_some(),
             first_reason: finding.why.first().map(|reason| reason.text.clone()).unwrap_or_default(),
-            nodes: finding.nodes.iter().map(|&node| bundle.label(Some(node))).collect(),
-            first: finding.first,
-            last: finding.last,
-            count: finding.count,
+            nodes: finding.episode.nodes.iter().map(|&node| bundle.label(Some(node))).collect(),
+            first: finding.episode.first,
+            last: finding.episode.last,
+            count: finding.episode.count,
             spark,
         }
     }

@@ -2,8 +2,8 @@
 
 use super::{Bundle, Spot};
 use crate::cluster::address::{API, ETCD, Port};
-use crate::cluster::container::{Container, Trouble};
-use crate::diagnose::Standing;
+use crate::cluster::container::{Container, State, Trouble};
+use crate::diagnose::{self, Status};
 use crate::layout::Kind;
 use crate::rules::Component;
 use crate::store::Cite;
@@ -44,14 +44,16 @@ pub fn ask(bundle: &Bundle) -> Vec<Question> {
             .map(|(text, cite)| Answer { text: text::one_line(&text), spot: cite.map(|cite| bundle.spot(cite)) });
         Question { topic, question: question.to_owned(), answers: answers.collect() }
     };
-    vec![
+    let all = [
         question(Topic::Vip, "Who holds the VIP?", vips(bundle)),
         question(Topic::Etcd, "Is etcd up?", servers(bundle, &ETCD, "etcd member")),
         question(Topic::Api, "Is the API up?", api(bundle)),
         question(Topic::Crashes, "What is crashing?", crashes(bundle)),
         question(Topic::Clocks, "Do the clocks agree?", clocks(bundle)),
         question(Topic::Gaps, "What is missing here?", gaps(bundle)),
-    ]
+    ];
+    // A question that these files say nothing about is not asked.
+    all.into_iter().filter(|question| !question.answers.is_empty()).collect()
 }
 
 /// In a part of a bundle, what is absent proves nothing.
@@ -80,16 +82,16 @@ fn vips(bundle: &Bundle) -> Said {
             }
         });
     }
-    said.extend(
-        said.is_empty().then(|| ("No keepalived log tells. The platform may use a load balancer.".to_owned(), None)),
-    );
     said
 }
 
 fn servers(bundle: &Bundle, port: &Port, noun: &str) -> Said {
     let cluster = &bundle.cluster;
-    let (up, down): (Vec<&Container>, Vec<&Container>) =
-        cluster.containers.iter().filter(|container| port.is_served_by(container)).partition(|server| server.is_up());
+    let (up, down): (Vec<&Container>, Vec<&Container>) = cluster
+        .containers
+        .iter()
+        .filter(|own| port.is_served_by(own) && own.latest().state != State::Unknown)
+        .partition(|server| server.is_up());
     let place = |servers: &[&Container]| {
         let nodes: Vec<_> = servers.iter().filter_map(|server| server.node).collect();
         if nodes.is_empty() { String::new() } else { format!(" on {}", text::list(&cluster.nodes.labels(&nodes))) }
@@ -103,33 +105,26 @@ fn servers(bundle: &Bundle, port: &Port, noun: &str) -> Said {
         .with_role("master")
         .filter(|&node| has_containers(node) && !up.iter().chain(&down).any(|server| server.node == Some(node)))
         .collect();
-    // A collector that asks the API may have been told to leave the control plane out.
-    let is_left_out = said.is_empty() && matches!(cluster.kind, Kind::MustGather | Kind::Inspect);
-    if !absent.is_empty() && !is_left_out {
-        let nodes = text::list(&cluster.nodes.labels(&absent));
-        said.push(match is_partial(bundle) {
-            true => (format!("The part that was read shows no {noun} on {nodes}."), None),
-            false => (format!("No {noun} has started on {nodes}."), None),
-        });
+    // Only a bootstrap's collector lists every container of a host.
+    if !absent.is_empty() && cluster.kind == Kind::Bootstrap && !is_partial(bundle) {
+        said.push((format!("No {noun} has started on {}.", text::list(&cluster.nodes.labels(&absent))), None));
     }
-    let source = if is_partial(bundle) { "The part that was read" } else { "The bundle" };
-    said.extend(said.is_empty().then(|| (format!("{source} does not give the state of any {noun}."), None)));
     said
 }
 
 fn api(bundle: &Bundle) -> Said {
     let mut said = servers(bundle, &API, "API server");
     let failing = bundle.diagnosis.findings.iter().find(|finding| {
-        finding.rule == "address-unreachable"
+        matches!(finding.kind, diagnose::Kind::Unreachable(_))
             && finding.component == Component::Api
-            && finding.standing == Standing::Active
+            && finding.episode.status == Status::Ongoing
     });
-    let answered = bundle.cluster.objects.of_kind("Node").next().map(|(file, object)| Cite { file, line: object.line });
+    let answered = bundle.cluster.objects.of_kind("Node").first().map(|node| node.start());
     match failing {
         Some(finding) => {
             let address = finding.blames.first().map_or("its address", |(address, _)| address);
             said.push((
-                format!("Clients cannot reach {address} since {}.", finding.onset.unwrap_or_default().clock()),
+                format!("Clients cannot reach {address} since {}.", finding.episode.onset.unwrap_or_default().clock()),
                 finding.evidence.first().copied(),
             ));
         }
@@ -163,8 +158,7 @@ fn crashes(bundle: &Bundle) -> Said {
         .filter(|container| container.restarts > 0 && container.trouble != Some(Trouble::CrashLoop))
         .count();
     match looping.len() {
-        0 if is_partial(bundle) => said.push(("Nothing in the part that was read.".to_owned(), None)),
-        0 if containers.is_empty() => said.push(("The bundle gives no container states.".to_owned(), None)),
+        0 if is_partial(bundle) || containers.iter().all(|own| own.latest().state == State::Unknown) => {}
         0 => said.push(("Nothing now.".to_owned(), None)),
         count @ 4.. => said.push((format!("And {} more.", count - 3), None)),
         _ => {}
@@ -174,25 +168,23 @@ fn crashes(bundle: &Bundle) -> Said {
 }
 
 fn clocks(bundle: &Bundle) -> Said {
-    let about_clocks = bundle.diagnosis.findings.iter().filter(|finding| finding.rule.starts_with("clock-"));
+    let about_clocks = bundle.diagnosis.findings.iter().filter(|finding| finding.kind == diagnose::Kind::Clock);
     let mut said: Said = about_clocks
         .take(3)
         .map(|finding| (format!("{}.", finding.title), finding.evidence.first().copied()))
         .collect();
     let clock = &bundle.cluster.clock;
-    said.extend(said.is_empty().then(|| match clock.agreement {
-        Some((nodes, spread)) => {
-            (format!("Yes, {nodes} nodes agree within {}.", duration(spread.max(crate::time::SECOND))), None)
-        }
-        None => ("No step or offset shows, but the bundle has no moment to compare the nodes at.".to_owned(), None),
-    }));
+    let agreement = |(nodes, spread): (usize, i64)| {
+        (format!("Yes, {nodes} nodes agree within {}.", duration(spread.max(crate::time::SECOND))), None)
+    };
+    said.extend(clock.agreement.filter(|_| said.is_empty()).map(agreement));
     said
 }
 
 fn gaps(bundle: &Bundle) -> Said {
     let gaps = &bundle.diagnosis.gaps;
     match gaps.first() {
-        None => vec![("Nothing that this kind of bundle should hold.".to_owned(), None)],
+        None => Vec::new(),
         Some(first) => [first.message.clone()]
             .into_iter()
             .chain((gaps.len() > 1).then(|| format!("And {} more.", gaps.len() - 1)))

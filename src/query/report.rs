@@ -8,7 +8,7 @@ use crate::cluster::job;
 use crate::cluster::node::NodeId;
 use crate::diagnose::{self, Confidence, Gap, Role};
 use crate::scan::Content;
-use crate::store::Cite;
+use crate::store::{Cite, Spot};
 use crate::text;
 use crate::time::{SECOND, Time};
 use serde::Serialize;
@@ -23,6 +23,7 @@ pub struct Analysis {
     pub pods: Vec<Pod>,
     pub containers: Vec<Container>,
     pub findings: Vec<Finding>,
+    pub leads: Vec<Lead>,
     pub vips: Vec<Vip>,
     pub gaps: Vec<Gap>,
     /// The steps, failed tests and intervals of a CI job.
@@ -131,6 +132,21 @@ pub struct Finding {
     pub component: &'static str,
     pub next: Vec<String>,
     pub bug: Option<String>,
+    pub path: Vec<Hop>,
+}
+
+#[derive(Serialize)]
+pub struct Hop {
+    pub entity: String,
+    pub relation: &'static str,
+    pub cite: Option<Spot>,
+    pub problem: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Lead {
+    pub title: String,
+    pub evidence: Vec<Evidence>,
 }
 
 #[derive(Serialize)]
@@ -240,6 +256,9 @@ impl Analysis {
                 })
                 .collect(),
             findings: diagnosis.findings.iter().map(|finding| Finding::of(bundle, finding)).collect(),
+            leads: (diagnosis.leads.iter())
+                .map(|lead| Lead { title: lead.title.clone(), evidence: Evidence::all(bundle, &lead.evidence) })
+                .collect(),
             vips: cluster
                 .vips
                 .iter()
@@ -269,7 +288,15 @@ impl Analysis {
 
 impl Finding {
     fn of(bundle: &Bundle, finding: &diagnose::Finding) -> Finding {
-        let rule = bundle.rules.rule(&finding.rule);
+        let hop = |hop: &diagnose::Hop| Hop {
+            entity: hop.entity.clone(),
+            relation: hop.relation.map_or("impact", |relation| relation.name()),
+            cite: hop.cite.map(|cite| {
+                let (path, lines_before) = crate::layout::split_part(&bundle.store.file(cite.file).path);
+                Spot { path: path.to_owned(), line: cite.line.saturating_add(lines_before) }
+            }),
+            problem: hop.finding.as_ref().map(|(_, title)| title.clone()),
+        };
         let question = finding.open_question.iter().map(|question| format!("Open question: {question}"));
         Finding {
             id: finding.id.clone(),
@@ -277,22 +304,27 @@ impl Finding {
             role: finding.role,
             title: finding.title.clone(),
             why: finding.why.iter().map(|reason| reason.text.clone()).chain(question).collect(),
-            nodes: finding.nodes.iter().map(|&node| bundle.cluster.nodes[node].name.clone()).collect(),
-            first: finding.first.map(Time::rfc3339),
-            last: finding.last.map(Time::rfc3339),
-            count: finding.count,
-            echoes: finding.echoes,
-            period_seconds: finding.period.map(|period| period / SECOND),
-            caused_by: finding.caused_by.iter().map(|link| bundle.diagnosis.findings[link.cause].id.clone()).collect(),
-            evidence: finding.evidence.iter().map(|&cite| Evidence::at(bundle, cite).as_stored()).collect(),
+            nodes: finding.episode.nodes.iter().map(|&node| bundle.cluster.nodes[node].name.clone()).collect(),
+            first: finding.episode.first.map(Time::rfc3339),
+            last: finding.episode.last.map(Time::rfc3339),
+            count: finding.episode.count,
+            echoes: finding.episode.echoes,
+            period_seconds: finding.episode.period.map(|period| period / SECOND),
+            caused_by: finding.caused_by.iter().map(|&cause| bundle.diagnosis.findings[cause].id.clone()).collect(),
+            evidence: Evidence::all(bundle, &finding.evidence),
             component: finding.component.name(),
-            next: rule.map(|rule| rule.next.clone()).unwrap_or_default(),
-            bug: rule.and_then(|rule| rule.bug.clone()),
+            next: finding.next.clone(),
+            bug: finding.bug.clone(),
+            path: finding.path.iter().map(hop).collect(),
         }
     }
 }
 
 impl Evidence {
+    fn all(bundle: &Bundle, cites: &[Cite]) -> Vec<Evidence> {
+        cites.iter().map(|&cite| Evidence::at(bundle, cite).as_stored()).collect()
+    }
+
     /// Names the line in the file as it is stored, where the engine has cut that file into sections.
     pub fn as_stored(self) -> Evidence {
         let (path, lines_before) = crate::layout::split_part(&self.path);
@@ -318,7 +350,7 @@ pub fn folded_length(bundle: &Bundle, cite: Cite) -> u32 {
         return 1;
     }
     let mut lines = Vec::new();
-    bundle.store.each_line(file, cite.line.saturating_sub(1).max(1)..cite.line.saturating_add(40), |number, line| {
+    bundle.store.each_line(file, cite.line.saturating_sub(1).max(1)..cite.line.saturating_add(200), |number, line| {
         let indent = line.iter().take_while(|byte| b" -".contains(byte)).count();
         lines.push((
             number,

@@ -55,9 +55,9 @@ pub fn check(rules: &Arc<RuleSet>, rule: &Rule) -> Vec<String> {
 /// The text of `docs/rules.md`.
 pub fn catalogue(rules: &RuleSet) -> String {
     let mut sorted: Vec<&Rule> = rules.rules.iter().collect();
-    sorted.sort_by_key(|rule| rule.component);
+    sorted.sort_by_key(|rule| rule.component.name());
     let mut page = format!(
-        "# Rules\n\nThe {} built-in rules, by component, lowest first. `gatherscope rules list` writes this page from `rules/`.\n\
+        "# Rules\n\nThe {} built-in rules, by component. `gatherscope rules list` writes this page from `rules/`.\n\
          A rule's nature is model-labelled, and its role is [decided per bundle](diagnosis.md). To add one, see [Writing a rule](writing-rules.md).\n",
         sorted.len()
     );

@@ -27,7 +27,42 @@ pub enum Fact {
     NodeReadiness,
     OperatorDegraded,
     OperatorUnavailable,
+    InstallFailed,
+    Login,
+    Collecting,
+    Began(Task),
+    Ended(Task),
     Milestone(Milestone),
+}
+
+/// A one-off unit of a new host, in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Task {
+    NodeImage,
+    DaemonPull,
+    FirstBoot,
+}
+
+impl Task {
+    pub const ALL: [Task; 3] = [Task::NodeImage, Task::DaemonPull, Task::FirstBoot];
+
+    pub fn unit(self) -> &'static str {
+        ["node-image-pull", "machine-config-daemon-pull", "machine-config-daemon-firstboot"][self as usize]
+    }
+
+    pub fn noun(self) -> &'static str {
+        ["the pull of the node image", "the image pull of first boot", "the OS update of first boot"][self as usize]
+    }
+
+    /// The name under which its lines stand in a whole journal.
+    pub fn program(self) -> &'static str {
+        ["node-image-pull", "podman", "machine-config-daemon"][self as usize]
+    }
+
+    /// A program that starts only once the task is done.
+    pub fn follower(self) -> &'static str {
+        if self == Task::NodeImage { "bootkube" } else { "kubelet" }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -49,7 +84,10 @@ pub enum Milestone {
 impl Fact {
     /// Floods of these are counted by the second. The others keep every line.
     pub fn is_counted(self) -> bool {
-        matches!(self, Fact::Dial | Fact::BackOff | Fact::Resolved | Fact::EtcdMember | Fact::Milestone(_))
+        matches!(
+            self,
+            Fact::Dial | Fact::BackOff | Fact::Resolved | Fact::EtcdMember | Fact::Login | Fact::Milestone(_)
+        )
     }
 }
 
@@ -96,6 +134,25 @@ pub const PHRASES: &[(Fact, &[&str])] = &[
     ),
     (Fact::OperatorDegraded, &["Cluster operator {operator} Degraded is True with"]),
     (Fact::OperatorUnavailable, &["Cluster operator {operator} Available is False with"]),
+    (Fact::InstallFailed, &["failed to initialize the cluster", "Cluster initialization failed"]),
+    (Fact::Login, &["Accepted publickey for"]),
+    (
+        Fact::Collecting,
+        &["COMMAND=*installer-gather.sh", "COMMAND=*installer-masters-gather.sh", "COMMAND=*/agent-gather"],
+    ),
+    (Fact::Began(Task::NodeImage), &["Starting Node Image Pull"]),
+    (Fact::Ended(Task::NodeImage), &["Finished Node Image Pull", "Checking out node image content"]),
+    (Fact::Began(Task::DaemonPull), &["Starting Machine Config Daemon Pull"]),
+    (Fact::Ended(Task::DaemonPull), &["Finished Machine Config Daemon Pull", "Started Machine Config Daemon Pull"]),
+    (Fact::Began(Task::FirstBoot), &["Starting Machine Config Daemon Firstboot"]),
+    (
+        Fact::Ended(Task::FirstBoot),
+        &[
+            "Finished Machine Config Daemon Firstboot",
+            "Started Machine Config Daemon Firstboot",
+            "Completing firstboot provisioning",
+        ],
+    ),
     (
         Fact::Milestone(Milestone::Began),
         &["Starting Download the OpenShift Release Image", "Waiting up to * for the Kubernetes API"],

@@ -11,6 +11,7 @@ pub struct Rule {
     #[serde(skip)]
     pub id: String,
     pub title: String,
+    pub headline: Option<String>,
     pub nature: Nature,
     pub component: Component,
     pub means: String,
@@ -51,8 +52,8 @@ pub enum Nature {
     Harmless,
 }
 
-/// What can break, in the order of need: each needs some of those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// What can break. `topology/platform.toml` says what each needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Component {
     Host,
@@ -153,6 +154,7 @@ pub struct Block {
     pub value: Option<String>,
     pub at_least: BTreeMap<String, f64>,
     pub title: Option<String>,
+    pub headline: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -248,6 +250,19 @@ impl Rule {
 
     pub fn title_of<'r>(&'r self, block: &'r Block) -> &'r str {
         block.title.as_deref().unwrap_or(&self.title)
+    }
+
+    /// The headline for `text`, which one of its blocks matched, and all that the block captures there.
+    pub fn headline_for(&self, block: usize, text: &str) -> Option<(&str, Vec<(&str, String)>)> {
+        let block = self.blocks.get(block)?;
+        let headline = block.headline.as_deref().or(self.headline.as_deref().filter(|_| block.title.is_none()))?;
+        let (lower, mut captures) = (text.to_ascii_lowercase(), Vec::new());
+        let is_matched = block.says.iter().any(|phrase| phrase.find(lower.as_bytes(), &mut captures).is_some());
+        let value = |range| crate::log::gist::unescape(&crate::text::decode(&text.as_bytes()[range]));
+        Some((
+            headline,
+            captures.into_iter().filter(|_| is_matched).map(|(name, range)| (name, value(range))).collect(),
+        ))
     }
 
     /// Whether hits that differ in this capture must be told apart.

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Content {
     Log,
-    /// Parsed while loading.
+    /// Their outlines are read while loading.
     Objects(Syntax),
-    /// YAML or JSON that is parsed only when asked for.
+    /// YAML or JSON that holds no objects, or only history.
     Data(Syntax),
     Table,
     Text,
@@ -56,7 +56,11 @@ pub fn sniff(path: &str, place: &Place, bytes: &[u8]) -> Content {
     match (purpose, syntax(head)) {
         (Purpose::Log(_) | Purpose::ContainerLog(_), _) => Content::Log,
         (Purpose::Objects(_), Some(syntax)) if !place.is_history => Content::Objects(syntax),
+        (Purpose::Reference, Some(syntax)) if holds_objects(head) && !place.is_history => Content::Objects(syntax),
         (Purpose::Objects(_) | Purpose::Reference, Some(syntax)) => Content::Data(syntax),
+        (Purpose::Reference, None) if is_named_yaml && holds_objects(head) && !place.is_history => {
+            Content::Objects(Syntax::Yaml)
+        }
         (Purpose::Reference, None) if is_named_yaml => Content::Data(Syntax::Yaml),
         (Purpose::Objects(_) | Purpose::Reference, None) => Content::Text,
         _ if head.starts_with(layout::SECTION_START.as_bytes()) => Content::Log,

@@ -44,10 +44,7 @@ impl Scanner {
             used += length;
             match piece.content {
                 Content::Log => lines::scan(&self.rules, piece, bytes, &mut self.buffers, &mut block),
-                Content::Objects(syntax) => {
-                    let parsed = object::parse(text, syntax, piece.first_line, piece.first_line > 1);
-                    (block.findings.objects, block.findings.errors) = (parsed.objects, parsed.errors);
-                }
+                Content::Objects(syntax) => block.findings.parsed = object::parse(text, syntax, piece.first_line),
                 _ => {}
             }
             if piece.content != Content::Binary {

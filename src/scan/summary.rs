@@ -2,7 +2,7 @@
 
 use super::{Listing, Marks, Piece};
 use crate::log::Carry;
-use crate::object::Object;
+use crate::object::Parsed;
 use crate::rules::{Subject, Target};
 use crate::secrets::Kind;
 use crate::time::Stamp;
@@ -65,8 +65,7 @@ pub struct Tick {
 pub struct BlockFindings {
     pub series: Vec<Series>,
     pub notes: Vec<Note>,
-    pub objects: Vec<Object>,
-    pub errors: Vec<(u32, String)>,
+    pub parsed: Parsed,
     /// The values of its secrets, which the gate removes wherever else they stand.
     pub secrets: Vec<(String, Kind)>,
     /// The latest date that a banner or an inner header gives, for the year.

@@ -24,6 +24,9 @@ pub fn write(report: &Report) -> String {
     let mut in_full: Vec<&Entry> = chain.clone();
     in_full.sort_by_key(|entry| entry.role);
     section("Evidence", in_full.into_iter().take(MOST_IN_FULL).flat_map(evidence).collect());
+    let leads =
+        report.leads.iter().flat_map(|(title, line)| [escape(title)].into_iter().chain(line.iter().flat_map(quote)));
+    section("Leads", leads.collect());
     let pins = report.pins.iter().flat_map(|(line, note)| {
         (!note.is_empty()).then(|| format!("**Note:** {}", escape(note))).into_iter().chain(quote(line))
     });
@@ -56,6 +59,9 @@ fn list(entries: &[&Entry], most: usize) -> Vec<String> {
 fn evidence(entry: &Entry) -> Vec<String> {
     let is_cause = entry.role == Role::Cause;
     let mut parts = vec![format!("#### {}", escape(&entry.title))];
+    let path = entry.path.iter().map(|line| &**line).collect::<Vec<_>>().join("\n");
+    let fence = "`".repeat(longest_backticks(&path).max(2) + 1);
+    parts.extend((!path.is_empty()).then(|| format!("{fence}text\n{path}\n{fence}")));
     parts.extend(bullets(entry.why.iter().take(if is_cause { usize::MAX } else { 1 }).map(|reason| escape(reason))));
     parts.extend(entry.evidence.iter().take(if is_cause { 4 } else { 1 }).flat_map(quote));
     let step = |step: &Clean| {

@@ -15,6 +15,7 @@ pub struct Report {
     pub link: Option<Clean>,
     /// Each consequence follows its cause.
     pub findings: Vec<Entry>,
+    pub leads: Vec<(Clean, Option<Quote>)>,
     pub pins: Vec<(Quote, Clean)>,
     /// What is missing, and the command that collects it.
     pub gaps: Vec<(Clean, Option<Clean>)>,
@@ -29,6 +30,8 @@ pub struct Entry {
     pub title: Clean,
     /// How often, when and where.
     pub facts: Clean,
+    /// Lines to be set in a fixed width: the way from its impact down to it, and any table.
+    pub path: Vec<Clean>,
     pub why: Vec<Clean>,
     pub evidence: Vec<Quote>,
     pub next: Vec<Clean>,

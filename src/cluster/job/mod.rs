@@ -8,7 +8,7 @@ use super::{Cluster, Span};
 use crate::layout::BUILD_LOG;
 use crate::layout::Purpose;
 use crate::log::program::json_value;
-use crate::object::interval::{About, INTERVAL, Interval};
+use crate::object::interval::{self, About, Interval};
 use crate::store::{Cite, File, FileFindings, FileId, Store};
 use crate::text;
 use serde::{Deserialize, Serialize};
@@ -157,8 +157,10 @@ fn stated(store: &Store, name: &str, key: &[u8]) -> String {
 fn intervals(cluster: &Cluster, store: &Store, findings: &FileFindings) -> Vec<JobSpan> {
     let mut found = Vec::new();
     for (file, blocks) in store.files.iter().zip(findings) {
-        let objects = blocks.iter().flat_map(|block| &block.objects).filter(|object| object.kind == INTERVAL);
-        found.extend(objects.filter_map(|object| Some((file.cite(object.line), Interval::notable(object)?))));
+        let objects =
+            blocks.iter().flat_map(|block| &block.parsed.objects).filter(|object| object.kind == interval::KIND);
+        let objects = objects.map(|object| object.tree.root());
+        found.extend(objects.filter_map(|object| Some((file.cite(object.line()), Interval::notable(object)?))));
     }
     let end = found.iter().map(|(_, interval)| interval.to.unwrap_or(interval.from)).max().unwrap_or_default();
     let to_span = |(cite, interval): (Cite, Interval)| {

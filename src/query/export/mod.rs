@@ -6,6 +6,7 @@ mod names;
 pub use draft::{Draft, DraftRule};
 
 use super::files::{LONGEST_READ, read_lines};
+use super::finding::{path_lines, table_lines};
 use super::overview::{BundleInfo, tree_order};
 use super::report::folded_length;
 use super::{Bundle, Query, Spot};
@@ -76,6 +77,9 @@ impl GetReport {
             });
             report.pins.push((quote, writer.clean(note)));
         }
+        for lead in &bundle.diagnosis.leads {
+            report.leads.push((writer.clean(&lead.title), lead.evidence.first().map(|&cite| writer.quote(cite))));
+        }
         for gap in &bundle.diagnosis.gaps {
             report.gaps.push((writer.clean(&gap.message), gap.command.as_ref().map(|command| writer.clean(command))));
         }
@@ -111,13 +115,17 @@ fn about(bundle: &Bundle) -> String {
 
 /// How often, when and where a finding was seen.
 pub fn facts(bundle: &Bundle, finding: &Finding) -> String {
-    let mut facts = vec![format!("{}×", text::thousands(finding.count))];
-    facts.extend(finding.first.zip(finding.last).map(|(first, last)| match first.second() == last.second() {
-        true => first.clock(),
-        false if first.date() == last.date() => format!("{} to {}", first.clock(), last.clock()),
-        false => format!("{} {} to {} {}", first.date(), first.clock(), last.date(), last.clock()),
+    let mut facts = vec![format!("{}×", text::thousands(finding.episode.count))];
+    facts.extend(finding.episode.first.zip(finding.episode.last).map(|(first, last)| {
+        match first.second() == last.second() {
+            true => first.clock(),
+            false if first.date() == last.date() => format!("{} to {}", first.clock(), last.clock()),
+            false => format!("{} {} to {} {}", first.date(), first.clock(), last.date(), last.clock()),
+        }
     }));
-    facts.extend((!finding.nodes.is_empty()).then(|| text::list(&bundle.cluster.nodes.labels(&finding.nodes))));
+    facts.extend(
+        (!finding.episode.nodes.is_empty()).then(|| text::list(&bundle.cluster.nodes.labels(&finding.episode.nodes))),
+    );
     facts.join(", ")
 }
 
@@ -159,19 +167,23 @@ impl Writer<'_> {
     }
 
     fn entry(&mut self, finding: &Finding, depth: usize) -> Entry {
-        let rule = self.bundle.rules.rule(&finding.rule);
         let question = finding.open_question.iter().map(|question| format!("Open question: {question}"));
         let why = finding.why.iter().map(|reason| reason.text.clone()).chain(question);
-        let bug = rule.and_then(|rule| rule.bug.as_deref());
+        let bug = finding.bug.as_deref();
         Entry {
             id: self.clean(&finding.id),
             role: finding.role,
             depth,
             title: self.clean(&finding.title),
             facts: self.clean(&facts(self.bundle, finding)),
+            path: [path_lines(&finding.path), table_lines(&finding.table)]
+                .concat()
+                .iter()
+                .map(|line| self.clean(line))
+                .collect(),
             why: why.map(|reason| self.clean(&reason)).collect(),
             evidence: finding.evidence.iter().take(MOST_QUOTES).map(|&cite| self.quote(cite)).collect(),
-            next: rule.iter().flat_map(|rule| &rule.next).map(|step| self.clean(step)).collect(),
+            next: finding.next.iter().map(|step| self.clean(step)).collect(),
             link: self.link(|link| link.to_finding(&finding.id)),
             bug: bug
                 .filter(|url| url.starts_with("https://") || url.starts_with("http://"))

@@ -89,7 +89,7 @@ fn summary(bundle: &Bundle, corrected: usize) -> Vec<Claim> {
     let is_hint = |rule: &str| ["clock-far-off", "etcd-peer-clock-drift", "certificate-not-yet-valid"].contains(&rule);
     let hints = bundle.diagnosis.findings.iter().filter(|finding| is_hint(&finding.rule)).take(4).map(|finding| {
         let claim = Claim::new(format!("{}. No time is corrected for this.", finding.title)).toned(Tone::Warning);
-        claim.at(finding.first).citing(bundle, finding.evidence.first().copied())
+        claim.at(finding.episode.first).citing(bundle, finding.evidence.first().copied())
     });
     [found, Claim::new(compared)].into_iter().chain(hints).collect()
 }

@@ -1,10 +1,10 @@
 //! Every X.509 certificate in the bundle's objects and files, judged at the time of the gather.
 
-use super::index::{Entry, index};
 use super::machine_config;
-use super::parse::Depth;
 use super::table::{Cell, Row, Table, Tone, age_words};
 use super::{CERTIFICATES, Name, Staged, Steps, from_base64};
+use crate::cluster::objects::Entry;
+use crate::object::Depth;
 use crate::query::Bundle;
 use crate::scan::Content;
 use crate::store::{Cite, File};
@@ -60,18 +60,12 @@ pub fn may_be_in(bytes: &[u8]) -> bool {
 }
 
 pub fn certificates(bundle: &Bundle) -> Staged<Rc<Certificates>> {
-    let index = index(bundle)?;
-    let is_candidate = |entry: &&Entry| entry.may_hold_certificates || entry.name.kind == machine_config::KIND;
-    let entries: Vec<&Entry> = index.all().filter(is_candidate).collect();
+    let entries: Vec<&Entry> = bundle.cluster.objects.listed().collect();
     // Logs and events only quote certificates, which may be long gone.
     let is_plain = |file: &&File| {
         let is_data = !matches!(file.content, Content::Binary | Content::Objects(_)) && !file.path.ends_with(".html");
         let is_untimed = file.blocks.iter().all(|block| block.entries == 0);
-        is_data
-            && is_untimed
-            && file.size < LARGEST_FILE
-            && !file.place.is_history
-            && !index.files_with_objects.contains(&file.id)
+        is_data && is_untimed && file.size < LARGEST_FILE && !file.place.is_history
     };
     let files: Vec<&File> = bundle.store.files.iter().filter(is_plain).collect();
     bundle.cache::<Steps<Certificates>>().borrow_mut().advance(entries.len() + files.len(), &mut |found, step| {
@@ -80,17 +74,20 @@ pub fn certificates(bundle: &Bundle) -> Staged<Rc<Certificates>> {
             found.add(&text, &|| Holder { object: None, key: file.name().to_owned(), cite: file.cite(1) });
             return text.len();
         };
-        let (tree, _) = entry.read(bundle, Depth::Brief);
-        let mut add = |key: &str, text: &str, line| {
-            let cite = Cite { line, ..entry.cite };
-            found.add(text, &|| Holder { object: Some(entry.name.clone()), key: key.to_owned(), cite });
-        };
-        if entry.name.kind == machine_config::KIND {
-            machine_config::parts(&tree).iter().for_each(|(path, part)| add(path, &part.text, part.line));
-        } else {
-            tree.each_scalar("", &mut |key, scalar| add(key, scalar.scalar(), scalar.line));
+        if entry.key.kind != machine_config::KIND && !may_be_in(&entry.bytes(&bundle.store)) {
+            return entry.size();
         }
-        4 * entry.bytes.len()
+        let (tree, _) = entry.read(&bundle.store, Depth::Brief);
+        let mut add = |key: &str, text: &str, line| {
+            let cite = Cite { file: entry.file, line };
+            found.add(text, &|| Holder { object: Some(entry.key.clone()), key: key.to_owned(), cite });
+        };
+        if entry.key.kind == machine_config::KIND {
+            machine_config::parts(tree.root()).iter().for_each(|(path, part)| add(path, &part.text, part.line));
+        } else {
+            tree.root().each_scalar("", &mut |key, scalar| add(key, scalar.scalar(), scalar.line()));
+        }
+        4 * entry.size()
     })
 }
 
@@ -239,7 +236,7 @@ impl Certificate {
 impl Holder {
     fn cell(&self, bundle: &Bundle) -> Cell {
         match &self.object {
-            Some(name) => Cell::object(name).noting(&format!("{} {}", super::kinds::bare(&name.kind), name.namespace)),
+            Some(name) => Cell::object(name).noting(&format!("{} {}", super::bare(&name.kind), name.namespace)),
             None => Cell::of(&self.key).noting("file").citing(bundle, self.cite),
         }
     }

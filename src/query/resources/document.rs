@@ -1,10 +1,9 @@
 //! Text about an object, to search, fold and save: its YAML, one of its files, or how it differs from another.
 
-use super::index::{Entry, index};
-use super::parse::Depth;
-use super::tree::Tree;
 use super::{Name, Staged, diff, from_base64, machine_config, yaml};
+use crate::cluster::objects::Entry;
 use crate::gate::{Clean, Gate, Mask, Masked};
+use crate::object::{Depth, Tree};
 use crate::query::files::LONGEST_SHOWN;
 use crate::query::{Bundle, Query};
 use crate::search::Matcher;
@@ -164,18 +163,18 @@ impl Query for SaveText {
 
 /// The last document is kept, since typing and folding ask for it again.
 fn document(bundle: &Bundle, subject: &Subject) -> Staged<Rc<Document>> {
-    let (index, cache) = (index(bundle)?, bundle.cache::<Option<(Subject, Rc<Document>)>>());
+    let (index, cache) = (&bundle.cluster.objects, bundle.cache::<Option<(Subject, Rc<Document>)>>());
     if let Some((_, document)) = cache.borrow().as_ref().filter(|(known, _)| known == subject) {
         return Ok(document.clone());
     }
     let made = match subject {
         Subject::Yaml(name) => index.find(name).map(|entry| {
-            let (tree, fault) = entry.read(bundle, Depth::Whole);
+            let (tree, fault) = entry.read(&bundle.store, Depth::Whole);
             let summary = fault.map(|(line, reason)| format!("The text is damaged from line {line} on: {reason}."));
             Document { summary: summary.unwrap_or_default(), lines: yaml_lines(&bundle.gate, entry, &tree) }
         }),
         Subject::File(name, path) => index.find(name).and_then(|entry| {
-            let part = machine_config::parts(&entry.read(bundle, Depth::Brief).0).remove(path)?;
+            let part = machine_config::parts(entry.whole(&bundle.store)).remove(path)?;
             Some(Document {
                 summary: format!("{path} {}", part.attributes),
                 lines: plain_lines(&bundle.gate, &part.text),
@@ -194,14 +193,13 @@ fn document(bundle: &Bundle, subject: &Subject) -> Staged<Rc<Document>> {
 
 /// From the older to the newer.
 fn difference(bundle: &Bundle, own: &Entry, other: &Entry) -> Document {
-    let (old, new) = if own.created < other.created { (own, other) } else { (other, own) };
-    let is_config = own.name.kind == machine_config::KIND;
+    let (old, new) = if own.created() < other.created() { (own, other) } else { (other, own) };
+    let is_config = own.key.kind == machine_config::KIND;
     let side = |entry: &Entry| {
-        let (mut tree, _) = entry.read(bundle, Depth::Brief);
+        let (tree, _) = entry.read(&bundle.store, Depth::Brief);
         if is_config {
-            return diff::side(&bundle.gate, machine_config::parts(&tree));
+            return diff::side(&bundle.gate, machine_config::parts(tree.root()));
         }
-        tree.remove(&["metadata", "managedFields"]);
         diff::Side::from([("YAML".to_owned(), (String::new(), yaml_lines(&bundle.gate, entry, &tree)))])
     };
     let (lines, differing) = diff::between(&bundle.gate, &side(old), &side(new));
@@ -215,7 +213,7 @@ fn difference(bundle: &Bundle, own: &Entry, other: &Entry) -> Document {
             count(differing, "file")
         ),
     };
-    Document { summary: format!("From {} to {}: {outcome}.", old.name.name, new.name.name), lines }
+    Document { summary: format!("From {} to {}: {outcome}.", old.key.name, new.key.name), lines }
 }
 
 pub fn plain_lines(gate: &Gate, text: &str) -> Vec<TextLine> {
@@ -224,8 +222,8 @@ pub fn plain_lines(gate: &Gate, text: &str) -> Vec<TextLine> {
 }
 
 fn yaml_lines(gate: &Gate, entry: &Entry, tree: &Tree) -> Vec<TextLine> {
-    let mut lines = with_secrets(gate, yaml::lines(tree));
-    if entry.name.kind != "Secret" {
+    let mut lines = with_secrets(gate, yaml::lines(tree.root()));
+    if entry.key.kind != "Secret" {
         return lines;
     }
     // Any value of a Secret is secret, whatever it looks like. So is the copy that `oc apply` keeps.

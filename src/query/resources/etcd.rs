@@ -1,9 +1,9 @@
 //! etcd's members, as `etcdctl` reported them, or else as their containers and logs show them.
 
+use super::Name;
 use super::objects::without_blank_columns;
 use super::table::{Cell, Row, Table, Tone};
-use super::tree::Tree;
-use super::{Name, parse};
+use crate::object::{self, Depth, Syntax};
 use crate::query::Bundle;
 use crate::store::Cite;
 use crate::text;
@@ -14,39 +14,41 @@ pub fn table(bundle: &Bundle) -> Table {
     let report = |name: &str| {
         let path = format!("etcd_info/{name}.json");
         let file = bundle.store.files.iter().find(|file| file.path.ends_with(&path) && !file.place.is_history);
-        file.map(|file| (parse::json(&bundle.store.text(file), 1).0, file.id)).unwrap_or_default()
+        file.map(|file| (object::read(bundle.store.text(file).as_bytes(), Syntax::Json, 1, Depth::Whole).0, file.id))
+            .unwrap_or_default()
     };
     let [(list, _), (statuses, status_file), (healths, health_file), (alarms, _)] =
         ["member_list", "endpoint_status", "endpoint_health", "alarm_list"].map(report);
-    let status_of = |id: &str| statuses.items().iter().find(|status| status.text("Status.header.member_id") == id);
+    let [list, statuses, healths, alarms] = [&list, &statuses, &healths, &alarms].map(|tree| tree.root());
+    let status_of = |id: &str| statuses.items().find(|status| status.text("Status.header.member_id") == id);
     // Each member's id, name and endpoint, and whether it is a learner.
     let mut members: Vec<[&str; 4]> = Vec::new();
     let listed = list
         .all("members[*]")
         .into_iter()
         .map(|member| ["ID", "name", "clientURLs[0]", "isLearner"].map(|path| member.text(path)));
-    let answering = statuses.items().iter().map(|status| {
+    let answering = statuses.items().map(|status| {
         ["Status.header.member_id", "Endpoint", "Endpoint", "Status.isLearner"].map(|path| status.text(path))
     });
     for member in listed.chain(answering) {
         members.extend(members.iter().all(|known| known[0] != member[0]).then_some(member));
     }
     let row = |[id, name, endpoint, is_learner]: [&str; 4]| {
-        let (none, status) = (Tree::default(), status_of(id).and_then(|status| status.get("Status")));
+        let status = status_of(id).map(|status| status.get("Status"));
         let role = match status {
             _ if is_learner == "true" => Cell::of("Learner").toned(Tone::Warn),
-            None if statuses.items().is_empty() => Cell::default(),
+            None if statuses.items().next().is_none() => Cell::default(),
             None => Cell::of("No answer").toned(Tone::Bad),
             Some(status) if matches!(status.text("leader"), "" | "0") => Cell::of("Has no leader").toned(Tone::Bad),
             Some(status) => Cell::of(if status.text("leader") == id { "Leader" } else { "Follower" })
-                .citing(bundle, Cite { file: status_file, line: status.line }),
+                .citing(bundle, Cite { file: status_file, line: status.line() }),
         };
-        let health = healths.items().iter().find(|health| health.text("endpoint") == endpoint).map(|health| {
+        let health = healths.items().find(|health| health.text("endpoint") == endpoint).map(|health| {
             health_cell(Some(health.text("health") == "true"))
                 .noting(health.first(&["error", "took"]))
-                .citing(bundle, Cite { file: health_file, line: health.line })
+                .citing(bundle, Cite { file: health_file, line: health.line() })
         });
-        let status = status.unwrap_or(&none);
+        let status = status.unwrap_or_default();
         let size = |path| status.text(path).parse().map(text::size).unwrap_or_default();
         let in_use = Some(size("dbSizeInUse")).filter(|size| !size.is_empty()).map(|size| format!("{size} in use"));
         let alarm = match alarms.text(&format!("alarms[?(@.memberID=={id})].alarm")) {

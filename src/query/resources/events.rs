@@ -13,7 +13,7 @@ pub fn table(bundle: &Bundle, about: Option<&Name>) -> Table {
     let is_about = |event: &&Event| {
         about.is_none_or(|about| {
             let is_near = about.namespace.is_empty() || event.namespace == about.namespace;
-            event.name == about.name && event.kind == super::kinds::bare(&about.kind) && is_near
+            event.name == about.name && event.kind == super::bare(&about.kind) && is_near
         })
     };
     let (mut places, mut repeated) = (FxHashMap::default(), Vec::<(&Event, i64, Option<Span>)>::new());

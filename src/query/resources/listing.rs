@@ -2,9 +2,8 @@
 
 use super::audit::{self, GetAudit};
 use super::certificates::certificates;
-use super::index::index;
 use super::table::{Row, Table, Tone};
-use super::{AUDIT, CERTIFICATES, Staged, alerts, etcd, events, kinds, objects, pods};
+use super::{AUDIT, CERTIFICATES, Staged, alerts, columns, etcd, events, objects, pods};
 use crate::cluster::Span;
 use crate::query::{Bundle, Query, fits_filter};
 use serde::{Deserialize, Serialize};
@@ -61,11 +60,12 @@ impl Query for GetKinds {
     type Reply = Staged<Vec<Listed>>;
 
     fn answer(&self, bundle: &Bundle) -> Self::Reply {
-        let (index, mut listed) = (index(bundle)?, Vec::new());
+        let (mut listed, mut counts) = (Vec::new(), std::collections::BTreeMap::new());
+        bundle.cluster.objects.listed().for_each(|entry| *counts.entry(entry.key.kind.as_str()).or_insert(0) += 1);
         let mut add = |kind: &str, title: &str, shelf, count, troubled| {
             listed.push(Listed { kind: kind.to_owned(), title: crate::text::one_line(title), shelf, count, troubled });
         };
-        let main = kinds::KNOWN.iter().filter(|known| !known.title.is_empty()).map(|known| (known.kind, Shelf::Main));
+        let main = columns::KNOWN.iter().filter(|known| !known.title.is_empty()).map(|known| (known.kind, Shelf::Main));
         for (kind, shelf) in main.clone().chain(REPORTS.map(|kind| (kind, Shelf::Reports))) {
             let table = whole_table(bundle, kind)?;
             if table.total > 0 {
@@ -82,8 +82,8 @@ impl Query for GetKinds {
         if !audit::files(bundle).is_empty() {
             add(AUDIT, "API audit", Shelf::Reports, None, 0);
         }
-        for (kind, entries) in index.kinds.iter().filter(|(kind, _)| main.clone().all(|(own, _)| own != *kind)) {
-            add(kind, kind, Shelf::Other, Some(entries.len()), 0);
+        for (kind, count) in counts.into_iter().filter(|(kind, _)| main.clone().all(|(own, _)| own != *kind)) {
+            add(kind, kind, Shelf::Other, Some(count), 0);
         }
         Ok(listed)
     }

@@ -1,8 +1,8 @@
 //! What a MachineConfig puts on a node: its files decoded, its units, and its other settings.
 
 use super::table::{Cell, Row, Table};
-use super::tree::Tree;
 use super::{Name, from_base64, yaml};
+use crate::object::Value;
 use crate::text;
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -20,41 +20,42 @@ pub struct Part {
 }
 
 /// By path. As in Ignition's merging, the later of two entries for one path counts.
-pub fn parts(config: &Tree) -> BTreeMap<String, Part> {
+pub fn parts(config: Value) -> BTreeMap<String, Part> {
     let mut parts = BTreeMap::new();
     for file in config.all("spec.config.storage.files[*]") {
         let mode = file.text("mode").parse::<u32>().map(|mode| format!("mode {mode:04o} ")).unwrap_or_default();
         let attributes = mode + &attributes(file, &["user.name", "user.id", "group.name", "group.id", "overwrite"]);
         let text = file.all("contents").into_iter().chain(file.all("append[*]")).map(decode).collect();
-        parts.insert(file.text("path").to_owned(), Part { attributes, text, line: file.line });
+        parts.insert(file.text("path").to_owned(), Part { attributes, text, line: file.line() });
     }
     for unit in config.all("spec.config.systemd.units[*]") {
         let path = format!("/etc/systemd/system/{}", unit.text("name"));
-        let part = |tree: &Tree| Part {
+        let part = |tree: Value| Part {
             attributes: attributes(tree, &["enabled", "mask"]),
             text: tree.text("contents").to_owned(),
-            line: tree.line,
+            line: tree.line(),
         };
         for dropin in unit.all("dropins[*]") {
             parts.insert(format!("{path}.d/{}", dropin.text("name")), part(dropin));
         }
         parts.extend(Some((path, part(unit))).filter(|(_, part)| !part.text.is_empty() || !part.attributes.is_empty()));
     }
-    if let Some(mut spec) = config.get("spec").cloned() {
-        spec.remove(&["config", "storage", "files"]);
-        spec.remove(&["config", "systemd"]);
-        parts.insert(SETTINGS.to_owned(), Part { text: yaml::text(&spec), line: spec.line, ..Part::default() });
-    }
+    // The files and units have parts of their own.
+    let spec = config.get("spec");
+    let rest =
+        spec.without(&|value| ["config.storage.files", "config.systemd"].iter().any(|path| spec.at(path).is(value)));
+    let settings = Part { text: yaml::text(rest.root()), line: spec.line(), ..Part::default() };
+    parts.extend(spec.exists().then(|| (SETTINGS.to_owned(), settings)));
     parts
 }
 
-fn attributes(tree: &Tree, paths: &[&str]) -> String {
+fn attributes(tree: Value, paths: &[&str]) -> String {
     let set = paths.iter().filter(|path| !tree.text(path).is_empty());
     set.map(|path| format!("{path}={}", tree.text(path))).collect::<Vec<_>>().join(" ")
 }
 
 /// The text behind a data URL, or a line that says why there is none.
-fn decode(contents: &Tree) -> String {
+fn decode(contents: Value) -> String {
     let source = contents.text("source");
     let Some((form, data)) = source.strip_prefix("data:").and_then(|rest| rest.split_once(',')) else {
         return if source.is_empty() { String::new() } else { format!("(fetched from {source})\n") };
@@ -81,7 +82,7 @@ fn decode(contents: &Tree) -> String {
     }
 }
 
-pub fn table(name: &Name, config: &Tree) -> Table {
+pub fn table(name: &Name, config: Value) -> Table {
     let row = |(path, part): (String, Part)| {
         let link = name.link().with("tab", "file").with("part", &path);
         let lines = Cell::number(part.text.lines().count() as i64);

@@ -1,32 +1,28 @@
 //! The cluster's objects, as `oc get` and `oc describe` would show them.
 //!
-//! Loading parses only what the diagnosis needs. The first query here finds where every other object lies in the stored
-//! text, and an object is parsed only when a table or a page shows it.
+//! Loading reads the outline of each object. The rest of it is parsed only when a table or a page shows it.
 
 mod alerts;
 mod audit;
 mod certificates;
+mod columns;
+mod dependencies;
 mod diff;
 mod document;
 mod etcd;
 mod events;
-mod health;
-pub(super) mod index;
-mod kinds;
 mod listing;
 mod machine_config;
 mod objects;
 mod page;
-mod parse;
 mod pods;
-mod split;
 mod table;
-mod tree;
 mod yaml;
 
+pub use crate::object::Name;
+pub use crate::object::kinds::bare;
 pub use audit::{Audit, FACETS, GetAudit};
 pub use document::{Change, GetText, SaveText, Subject, Text, TextRow};
-pub use kinds::bare;
 pub use listing::{GetKinds, GetTable, Listed, Listing, SaveTable, Shelf};
 pub use page::{GetObject, ObjectPage};
 pub use table::{Cell, Form, Row, Table, Tone};
@@ -35,7 +31,6 @@ use super::Bundle;
 use crate::share::link::Link;
 use crate::store::Cite;
 use base64::Engine;
-use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
 pub const CERTIFICATES: &str = "certificates";
@@ -44,20 +39,7 @@ pub const AUDIT: &str = "audit";
 /// An answer, or the share of the present stage that is done. Asking again continues the work.
 pub type Staged<T> = Result<T, f32>;
 
-/// An object, as links name it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Name {
-    /// Such as `Pod` or `Network.config.openshift.io`.
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
-}
-
 impl Name {
-    pub fn of(kind: &str, namespace: &str, name: &str) -> Name {
-        Name { kind: kind.to_owned(), namespace: namespace.to_owned(), name: name.to_owned() }
-    }
-
     pub fn link(&self) -> Link {
         table_link(&self.kind).with("ns", &self.namespace).with("object", &self.name)
     }

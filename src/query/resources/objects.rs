@@ -1,13 +1,11 @@
 //! The table of one kind of object.
 
-use super::index::{Entry, Index, index};
-use super::kinds::{self, Source};
-use super::parse::Depth;
+use super::columns::{self, Source};
 use super::table::{Cell, Row, Table, Tone};
-use super::tree::Tree;
-use super::{Name, Staged, Steps, health};
+use super::{Name, Staged, Steps};
+use crate::cluster::objects::Entry;
+use crate::object::{Depth, Tree, Value, health};
 use crate::query::Bundle;
-use crate::store::Cite;
 use crate::time::Time;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -26,17 +24,17 @@ enum Column {
 pub struct Columns(Vec<(String, Column)>);
 
 impl Columns {
-    pub fn of(bundle: &Bundle, index: &Index, kind: &str) -> Columns {
-        if let Some(known) = kinds::known(kind) {
+    pub fn of(bundle: &Bundle, kind: &str) -> Columns {
+        if let Some(known) = columns::known(kind) {
             return Columns(
                 known.columns.iter().map(|(name, source)| ((*name).to_owned(), Column::Known(source))).collect(),
             );
         }
-        let definition = definition(bundle, index, kind).unwrap_or_default();
+        let definition = definition(bundle, kind).unwrap_or_default();
         let printed =
             ["spec.versions[?(@.storage==true)].additionalPrinterColumns[*]", "spec.additionalPrinterColumns[*]"];
         let mut columns = Vec::new();
-        for column in printed.iter().flat_map(|path| definition.all(path)) {
+        for column in printed.iter().flat_map(|path| definition.root().all(path)) {
             let (path, is_date) = (column.first(&["jsonPath", "JSONPath"]).to_owned(), column.text("type") == "date");
             if column.count("priority") == 0 && path != ".metadata.creationTimestamp" {
                 columns.push((column.text("name").to_owned(), Column::Custom { path, is_date }));
@@ -51,13 +49,13 @@ impl Columns {
         ["Namespace", "Name"].into_iter().chain(own).chain(["Age"]).map(str::to_owned).collect()
     }
 
-    pub fn row(&self, bundle: &Bundle, entry: &Entry, tree: &Tree) -> Row {
-        let Name { kind, namespace, .. } = &entry.name;
+    pub fn row(&self, bundle: &Bundle, entry: &Entry, tree: Value) -> Row {
+        let Name { kind, namespace, .. } = &entry.key;
         let (tone, words) = match entry.is_manifest {
             true => (Tone::Muted, "A manifest, not read from the cluster".to_owned()),
-            false => health::trouble(kind, tree),
+            false => trouble(kind, tree),
         };
-        let mut cells = vec![Cell::of(namespace), Cell::object(&entry.name).noting(&words)];
+        let mut cells = vec![Cell::of(namespace), Cell::object(&entry.key).noting(&words)];
         cells.extend(self.0.iter().map(|(name, column)| match column {
             Column::Known(source) => known_cell(bundle, kind, tree, name, source),
             Column::Custom { path, is_date: true } => Cell::age(bundle, tree.time(path)),
@@ -66,34 +64,35 @@ impl Columns {
             }
             Column::Conditions => conditions(kind, tree),
         }));
-        cells.push(Cell::age(bundle, entry.created));
-        Row { tone, cells, namespace: namespace.clone(), labels: tree.texts_of("metadata.labels") }
+        cells.push(Cell::age(bundle, entry.created()));
+        Row { tone, cells, namespace: namespace.clone(), labels: super::table::labels(tree.at("metadata.labels")) }
     }
 }
 
-fn definition(bundle: &Bundle, index: &Index, kind: &str) -> Option<Tree> {
+fn definition(bundle: &Bundle, kind: &str) -> Option<Tree> {
     let (bare, group) = kind.split_once('.')?;
     // A definition is named for the plural, which may change the kind's last letter.
     let stem = bare.to_lowercase();
     let is_likely = |name: &str| {
         name.split_once('.').is_some_and(|(plural, own)| own == group && plural.starts_with(stem.trim_end_matches('y')))
     };
-    let definitions = index.of_kind("CustomResourceDefinition.apiextensions.k8s.io");
-    let likely = definitions.into_iter().filter(|entry| is_likely(&entry.name.name));
-    likely.map(|entry| entry.read(bundle, Depth::Brief).0).find(|tree| tree.text("spec.names.kind") == bare)
+    let definitions = bundle.cluster.objects.listed().filter(|entry| entry.kind() == "CustomResourceDefinition");
+    let likely = definitions.filter(|entry| is_likely(entry.name()));
+    likely
+        .map(|entry| entry.read(&bundle.store, Depth::Brief).0)
+        .find(|tree| tree.root().text("spec.names.kind") == bare)
 }
 
-fn known_cell(bundle: &Bundle, kind: &str, tree: &Tree, name: &str, source: &Source) -> Cell {
+fn known_cell(bundle: &Bundle, kind: &str, tree: Value, name: &str, source: &Source) -> Cell {
     let cell = match *source {
         Source::Path(path) => Cell::of(&tree.joined(path)),
         Source::Count(path) => Cell::number(tree.count(path)),
         Source::Ratio(part, whole) => Cell::of(&format!("{}/{}", tree.count(part), tree.count(whole))),
-        Source::Keys(path) => Cell::number(tree.at(path).map_or(0, |map| map.pairs().len() as i64)),
+        Source::Keys(path) => Cell::number(tree.at(path).entries().count() as i64),
         Source::Since(path) => Cell::age(bundle, tree.time(path)),
         Source::Made(make) => Cell::of(&make(tree)),
         Source::Condition => {
-            let status =
-                |condition: &Tree| Cell::of(condition.text("status")).toned(health::condition_tone(kind, condition));
+            let status = |condition: Value| Cell::of(condition.text("status")).toned(condition_tone(kind, condition));
             tree.condition(name).map(status).unwrap_or_default()
         }
     };
@@ -107,10 +106,10 @@ fn known_cell(bundle: &Bundle, kind: &str, tree: &Tree, name: &str, source: &Sou
 }
 
 /// The first few that hold, or that are bad news.
-fn conditions(kind: &str, tree: &Tree) -> Cell {
+fn conditions(kind: &str, tree: Value) -> Cell {
     let mut words = Vec::new();
-    for condition in tree.conditions().into_iter().filter(|condition| !condition.text("type").is_empty()) {
-        match (condition.text("status"), health::condition_tone(kind, condition)) {
+    for condition in tree.conditions().filter(|condition| !condition.text("type").is_empty()) {
+        match (condition.text("status"), condition_tone(kind, condition)) {
             ("True", Tone::Plain) => words.push(condition.text("type").to_owned()),
             (_, Tone::Plain) => {}
             (status, _) => words.insert(0, format!("{}={status}", condition.text("type"))),
@@ -124,21 +123,37 @@ fn conditions(kind: &str, tree: &Tree) -> Cell {
 struct Tables(BTreeMap<String, (Columns, Steps<Table>)>);
 
 pub fn table(bundle: &Bundle, kind: &str) -> Staged<Rc<Table>> {
-    let (index, tables) = (index(bundle)?, bundle.cache::<Tables>());
-    let (entries, tables) = (index.of_kind(kind), &mut tables.borrow_mut().0);
+    let tables = bundle.cache::<Tables>();
+    let (entries, tables) = (of_kind(bundle, kind), &mut tables.borrow_mut().0);
     let (columns, steps) =
-        tables.entry(kind.to_owned()).or_insert_with(|| (Columns::of(bundle, &index, kind), Steps::default()));
+        tables.entry(kind.to_owned()).or_insert_with(|| (Columns::of(bundle, kind), Steps::default()));
     steps.advance(entries.len() + 1, &mut |table, step| {
         let Some(entry) = entries.get(step) else {
-            let title = kinds::known(kind).map(|known| known.title).filter(|title| !title.is_empty()).unwrap_or(kind);
+            let title = columns::known(kind).map(|known| known.title).filter(|title| !title.is_empty()).unwrap_or(kind);
             let whole = Table { columns: columns.names(), ..Table::of(title, "", std::mem::take(&mut table.rows)) };
             *table = without_blank_columns(whole).trouble_first();
             return 0;
         };
-        table.rows.push(columns.row(bundle, entry, &entry.read(bundle, Depth::Brief).0));
-        // Parsing costs several times what finding does.
-        4 * entry.bytes.len()
+        table.rows.push(columns.row(bundle, entry, entry.read(&bundle.store, Depth::Brief).0.root()));
+        4 * entry.size()
     })
+}
+
+pub fn of_kind<'a>(bundle: &'a Bundle, kind: &str) -> Vec<&'a Entry> {
+    bundle.cluster.objects.listed().filter(|entry| entry.key.kind == kind).collect()
+}
+
+fn tone(health: health::Health) -> Tone {
+    [Tone::Bad, Tone::Warn, Tone::Muted, Tone::Plain][health as usize]
+}
+
+pub fn condition_tone(kind: &str, condition: Value) -> Tone {
+    health::of_condition(kind, condition).map_or(Tone::Plain, tone)
+}
+
+/// The worst that the object says of itself, and in which words.
+pub fn trouble(kind: &str, object: Value) -> (Tone, String) {
+    health::signs(kind, object).first().map(|(health, sign)| (tone(*health), sign.words(object))).unwrap_or_default()
 }
 
 pub fn without_blank_columns(mut table: Table) -> Table {
@@ -154,8 +169,8 @@ pub fn without_blank_columns(mut table: Table) -> Table {
 /// Each version that the cluster has run or tried, the latest first.
 pub fn history(bundle: &Bundle) -> Table {
     let mut rows = Vec::new();
-    for (file, version) in bundle.cluster.objects.of_kind("ClusterVersion") {
-        for update in version.rows("status.history") {
+    for version in bundle.cluster.objects.of_kind("ClusterVersion") {
+        for update in version.root().list("status.history") {
             let (state, started, ended) =
                 (update.text("state"), update.time("startedTime"), update.time("completionTime"));
             let took = |(started, ended): (Time, Time)| {
@@ -165,7 +180,7 @@ pub fn history(bundle: &Bundle) -> Table {
                 Cell::of(update.text("version")).to(Name::of("ClusterVersion", "", version.name()).link()),
                 Cell::of(state)
                     .toned(if state == "Partial" { Tone::Warn } else { Tone::Plain })
-                    .citing(bundle, Cite { file, line: update.line_of("state") }),
+                    .citing(bundle, version.cite(update.at("state"))),
                 Cell::time(started),
                 Cell::time(ended),
                 started.zip(ended).map(took).unwrap_or_default(),

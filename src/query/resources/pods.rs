@@ -22,7 +22,7 @@ pub fn table(bundle: &Bundle) -> Table {
 
 pub fn tone(pod: &Pod) -> Tone {
     match pod.status.as_str() {
-        "Completed" | "Succeeded" => Tone::Plain,
+        "Completed" | "Succeeded" | "SchedulingGated" => Tone::Plain,
         "Running" if pod.ready.0 >= pod.ready.1 => Tone::Plain,
         "Running" | "Pending" | "ContainerCreating" | "PodInitializing" | "Terminating" | "NotReady" => Tone::Warn,
         status if status.starts_with("Init:") && status.contains('/') => Tone::Warn,
@@ -31,7 +31,7 @@ pub fn tone(pod: &Pod) -> Tone {
 }
 
 pub fn row(bundle: &Bundle, pod: &Pod) -> Row {
-    let object = bundle.cluster.objects.get("Pod", &pod.namespace, &pod.name).map(|(_, object)| object);
+    let object = bundle.cluster.objects.get("Pod", &pod.namespace, &pod.name);
     let node = pod.node.map(|node| &bundle.cluster.nodes[node]);
     let is_unready = pod.status == "Running";
     let (ready_tone, status_tone) = if is_unready { (tone(pod), Tone::Plain) } else { (Tone::Plain, tone(pod)) };
@@ -45,7 +45,7 @@ pub fn row(bundle: &Bundle, pod: &Pod) -> Row {
         Cell::of(object.map_or("", |object| object.text("status.podIP"))),
         node.map(|node| Cell::of(&node.label).to(Name::of("Node", "", &node.name).link())).unwrap_or_default(),
     ];
-    let labels = object.map(|object| object.labels.clone()).unwrap_or_default();
+    let labels = object.map(|object| super::table::labels(object.labels())).unwrap_or_default();
     Row { namespace: pod.namespace.clone(), labels, ..Row::of(cells) }
 }
 

@@ -217,6 +217,10 @@ pub fn age_words(micros: i64) -> String {
     }
 }
 
+pub fn labels(map: crate::object::Value) -> Vec<(String, String)> {
+    map.pairs().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+}
+
 #[cfg(test)]
 #[test]
 fn ages_read_as_oc_prints_them() {

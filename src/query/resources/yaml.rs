@@ -1,34 +1,34 @@
 //! Writes a tree as YAML, one annotated line at a time. JSON reads the same way, and no value is wrapped.
 
 use super::document::TextLine;
-use super::tree::{Tree, Value};
+use crate::object::{Shape, Value};
 
 /// A longer text starts folded.
 const LONG_BLOCK: usize = 40;
 
-pub fn lines(tree: &Tree) -> Vec<TextLine> {
+pub fn lines(tree: Value) -> Vec<TextLine> {
     let mut lines = Vec::new();
     children(tree, "", 0, &mut lines);
     lines
 }
 
-pub fn text(tree: &Tree) -> String {
+pub fn text(tree: Value) -> String {
     lines(tree).iter().flat_map(|line| [&line.text, "\n"]).collect()
 }
 
 /// `lead` starts the first line, which may hold the dashes of the lists around it.
-fn children(tree: &Tree, lead: &str, indent: usize, lines: &mut Vec<TextLine>) {
+fn children(tree: Value, lead: &str, indent: usize, lines: &mut Vec<TextLine>) {
     let margin = " ".repeat(indent);
     let lead_of = |at: usize| if at == 0 { lead } else { &margin };
-    for (at, (key, value)) in tree.pairs().iter().enumerate() {
-        let key = scalar(key);
+    for (at, value) in tree.entries().enumerate() {
+        let key = scalar(value.key());
         let (first, start) = (lines.len(), format!("{}{key}:", lead_of(at)));
         entry(value, start, indent, lines);
         lines[first].key = indent..indent + key.len();
         lines[first].starts_folded |= key == "managedFields";
     }
-    for (at, item) in tree.items().iter().enumerate() {
-        if item.pairs().is_empty() && item.items().is_empty() {
+    for (at, item) in tree.items().enumerate() {
+        if item.entries().chain(item.items()).next().is_none() {
             entry(item, format!("{}-", lead_of(at)), indent, lines);
         } else {
             let first = lines.len();
@@ -39,24 +39,25 @@ fn children(tree: &Tree, lead: &str, indent: usize, lines: &mut Vec<TextLine>) {
     }
 }
 
-fn entry(tree: &Tree, start: String, indent: usize, lines: &mut Vec<TextLine>) {
+fn entry(tree: Value, start: String, indent: usize, lines: &mut Vec<TextLine>) {
     let first = lines.len();
-    let mut push = |text| lines.push(TextLine { text, source: tree.line, ..TextLine::default() });
-    match &tree.value {
-        Value::Null => push(start + " null"),
-        Value::List(items) if items.is_empty() => push(start + " []"),
-        Value::Map(pairs) if pairs.is_empty() => push(start + " {}"),
-        Value::Plain(text) if !text.contains('\n') => push(format!("{start} {text}")),
-        Value::Plain(text) | Value::Quoted(text) if fits_block(text) => {
+    let mut push = |text| lines.push(TextLine { text, source: tree.line(), ..TextLine::default() });
+    let text = tree.scalar();
+    match tree.shape() {
+        Shape::Null => push(start + " null"),
+        Shape::List if tree.items().next().is_none() => push(start + " []"),
+        Shape::Map if tree.entries().next().is_none() => push(start + " {}"),
+        Shape::Plain if !text.contains('\n') => push(format!("{start} {text}")),
+        Shape::Plain | Shape::Quoted if fits_block(text) => {
             let body = text.strip_suffix('\n');
             push(format!("{start} |{}", if body.is_some() { "" } else { "-" }));
             body.unwrap_or(text).split('\n').for_each(|line| push(format!("{}{line}", " ".repeat(indent + 2))));
             lines[first].starts_folded = lines.len() - first > LONG_BLOCK;
         }
-        Value::Plain(text) | Value::Quoted(text) => push(format!("{start} {}", scalar(text))),
-        Value::List(_) | Value::Map(_) => {
+        Shape::Plain | Shape::Quoted => push(format!("{start} {}", scalar(text))),
+        Shape::List | Shape::Map => {
             push(start);
-            let indent = if tree.items().is_empty() { indent + 2 } else { indent };
+            let indent = if tree.shape() == Shape::Map { indent + 2 } else { indent };
             children(tree, &" ".repeat(indent), indent, lines);
         }
     }
@@ -83,14 +84,14 @@ fn scalar(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::parse;
+    use crate::object::{Depth, Syntax, read};
 
     #[test]
     fn json_becomes_yaml_that_reads_back_the_same() {
         let json = r#"{"a":[{"b":"True","c":[[1],"x: y"]},{}],"d":"one\n  two\n","e":" lead\nf","g":null,"1":"2"}"#;
-        let written = super::text(&parse::json(json, 1).0);
+        let written = super::text(read(json.as_bytes(), Syntax::Json, 1, Depth::Whole).0.root());
         let expected = "a:\n- b: \"True\"\n  c:\n  - - 1\n  - \"x: y\"\n- {}\nd: |\n  one\n    two\ne: \" lead\\nf\"\ng: null\n\"1\": \"2\"\n";
         assert_eq!(written, expected);
-        assert_eq!(super::text(&parse::yaml(&written, 1).0), expected);
+        assert_eq!(super::text(read(written.as_bytes(), Syntax::Yaml, 1, Depth::Whole).0.root()), expected);
     }
 }

@@ -51,7 +51,7 @@ pub fn diagnosis_tracks(bundle: &Bundle) -> Vec<Track> {
 
 fn finding_track(bundle: &Bundle, finding: &Finding) -> Track {
     let tone = [Tone::Bad, Tone::Warning, Tone::Plain, Tone::Plain][finding.role as usize];
-    let hits: Vec<_> = finding.hits.iter().filter_map(|hit| Some((hit.time?, hit))).collect();
+    let hits: Vec<_> = finding.episode.hits.iter().filter_map(|hit| Some((hit.time?, hit))).collect();
     let bar = |(span, run): (Span, &[(Time, &crate::diagnose::Hit)])| {
         let events: u64 = run.iter().map(|(_, hit)| u64::from(hit.count)).sum();
         Bar::new(span, tone, format!("{} · {}×", finding.role.name(), thousands(events)), bundle.spot(run[0].1.cite))
@@ -195,7 +195,7 @@ fn operators(bundle: &Bundle) -> Track {
         }
     }
     let (mut children, mut troubles) = (Vec::<Track>::new(), Vec::new());
-    for (file, operator) in bundle.cluster.objects.of_kind("ClusterOperator") {
+    for operator in bundle.cluster.objects.of_kind("ClusterOperator") {
         let states = [
             ("Available", "True", Tone::Good),
             ("Progressing", "True", Tone::Hue(0)),
@@ -206,7 +206,7 @@ fn operators(bundle: &Bundle) -> Track {
             let condition = operator.condition_is(kind, status)?;
             let span = Span { from: condition.time("lastTransitionTime")?, to: end(bundle) };
             let label = if status == "True" { kind.to_owned() } else { format!("Not {}", kind.to_lowercase()) };
-            Some(Bar::new(span, tone, label, bundle.spot(Cite { file, line: condition.line() })))
+            Some(Bar::new(span, tone, label, bundle.spot(operator.cite(condition))))
         };
         let mut bars: Vec<Bar> = states.into_iter().filter_map(bar).collect();
         let worst = bars.last().filter(|bar| bar.tone != Tone::Good).cloned();

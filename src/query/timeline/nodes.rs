@@ -98,12 +98,12 @@ fn node_track(bundle: &Bundle, node: Option<NodeId>, mut track: Track) -> Track 
 fn life(bundle: &Bundle, node: NodeId) -> Vec<Bar> {
     let cluster = &bundle.cluster;
     let mark = |time, tone, label: &str, cite| Bar::new(Span::at(time), tone, label, bundle.spot(cite));
-    let condition = cluster.objects.get("Node", "", &cluster.nodes[node].name).and_then(|(file, object)| {
-        let ready = object.condition("Ready")?;
+    let condition = cluster.objects.get("Node", "", &cluster.nodes[node].name).and_then(|object| {
+        let ready = object.root().condition("Ready")?;
         let (tone, label) =
             if ready.text("status") == "True" { (Tone::Good, "Ready") } else { (Tone::Bad, "Not ready") };
         let span = Span { from: ready.time("lastTransitionTime")?, to: end(bundle) };
-        Some(Bar::new(span, tone, label, bundle.spot(Cite { file, line: ready.line() })))
+        Some(Bar::new(span, tone, label, bundle.spot(object.cite(ready))))
     });
     let own = |fact| cluster.hits.facts(fact).filter(move |series| series.node == Some(node));
     let change = |time, state: &str, cite| match state {

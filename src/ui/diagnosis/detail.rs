@@ -53,6 +53,8 @@ pub fn Detail(props: &Props) -> Html {
             </div>
             <h2>{ &row.title }</h2>
             <p class="muted">{ facts(detail, engine.overview.bundle.span) }</p>
+            { super::path::view(&detail.path, &row.id, &nav, &here) }
+            { super::path::table(&detail.table) }
             <p>{ with_code(&inert(&detail.means)) }</p>
             <h3>{ why }</h3>
             <ul>

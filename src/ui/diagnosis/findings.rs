@@ -1,13 +1,14 @@
 //! The tree of causes and consequences, and below it the first questions, the notices and the noise.
 
 use crate::diagnose::Role;
+use crate::query::Spot;
 use crate::query::overview::FindingRow;
 use crate::text::thousands;
 use crate::ui::engine::use_engine;
 use crate::ui::format;
 use crate::ui::memory::use_remembered;
 use crate::ui::nav::use_nav;
-use crate::ui::widgets::{node_chip, role_badge, sparkline};
+use crate::ui::widgets::{self, node_chip, role_badge, sparkline};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -21,10 +22,29 @@ pub fn Findings(props: &Props) -> Html {
     html! {
         <>
             <Group heading="What went wrong" roles={&[Role::Cause, Role::Consequence][..]} shown=14 open={props.open.clone()} />
+            <Leads />
             <super::questions::Questions />
             <Group heading="Worth knowing" roles={&[Role::Notice][..]} shown=4 open={props.open.clone()} />
             <Group heading="Looks bad, is not the cause" roles={&[Role::Noise][..]} shown={if has_cause { 3 } else { 7 }} open={props.open.clone()} />
         </>
+    }
+}
+
+#[component]
+fn Leads() -> Html {
+    let (engine, nav) = (use_engine(), use_nav());
+    let lead = |(title, spot): &(String, Option<Spot>)| match spot {
+        Some(spot) => html! { <li>{ widgets::link(&super::beside(&nav, spot), title) }</li> },
+        None => html! { <li>{ title }</li> },
+    };
+    html! {
+        if !engine.overview.leads.is_empty() {
+            <section class="card leads">
+                <h3>{ "Leads" }</h3>
+                <p class="muted">{ "Errors nearby, with nothing to tie them to the failure." }</p>
+                <ul>{ for engine.overview.leads.iter().map(lead) }</ul>
+            </section>
+        }
     }
 }
 
@@ -46,7 +66,9 @@ fn Group(props: &GroupProps) -> Html {
     let shown: Vec<&FindingRow> = rows
         .iter()
         .enumerate()
-        .filter(|(index, row)| *is_unfolded || *index < props.shown || row.role == Role::Cause || is_open(row))
+        .filter(|(index, row)| {
+            *is_unfolded || *index < props.shown || row.role == Role::Cause || row.has_bug || is_open(row)
+        })
         .map(|(_, row)| *row)
         .collect();
     let span = engine.overview.bundle.span;
@@ -60,6 +82,9 @@ fn Group(props: &GroupProps) -> Html {
                         { role_badge(row.role) }
                         <span>
                             <span class="title">{ &row.title }</span>
+                            if row.has_bug {
+                                <strong>{ " · Known bug" }</strong>
+                            }
                             if row.role == Role::Noise {
                                 <span class="muted">{ " · " }{ &row.first_reason }</span>
                             }

@@ -2,6 +2,7 @@
 
 mod detail;
 mod findings;
+mod path;
 mod questions;
 mod verdict;
 

@@ -91,11 +91,8 @@ fn identity(bundle: &Bundle, target: &Target) -> Claim {
         )),
         Owner::ApiEndpoint => said("the API's shared address: a load balancer, or the kubernetes service".to_owned()),
         Owner::Service { namespace, name } => {
-            let cite = cluster
-                .objects
-                .get("Service", namespace, name)
-                .map(|(file, own)| Cite { file, line: own.row().line_of("spec.clusterIP") });
-            said(format!("service {namespace}/{name}, whose pods are inferred from their names")).citing(bundle, cite)
+            let cite = cluster.objects.get("Service", namespace, name).map(|own| own.cite_at("spec.clusterIP"));
+            said(format!("service {namespace}/{name}")).citing(bundle, cite)
         }
         Owner::Pod(pod) => {
             let pod = &cluster.pods[*pod];

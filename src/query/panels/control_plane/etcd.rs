@@ -36,7 +36,7 @@ pub fn section(bundle: &Bundle, view: View) -> Section {
             && cluster.containers.iter().all(|own| own.node != Some(*node))
     };
     let size = members.len() + cluster.nodes.with_role("master").filter(is_unseen).count();
-    let is_one_host = cluster.nodes.all.len() <= 1 && cluster.objects.of_kind("Node").next().is_none();
+    let is_one_host = cluster.nodes.all.len() <= 1 && cluster.objects.of_kind("Node").is_empty();
     section.claims.push(standing(bundle, &presences, size, is_one_host));
     let lacking = masters_without(bundle, &presences);
     if !lacking.is_empty() {

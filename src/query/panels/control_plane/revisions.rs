@@ -3,12 +3,12 @@
 use crate::cluster::Span;
 use crate::cluster::event::Event;
 use crate::cluster::node::NodeId;
-use crate::object::{self, Object};
+use crate::cluster::objects::Entry;
+use crate::object::Value;
 use crate::query::Bundle;
 use crate::query::panels::section::{Claim, Section, Table};
 use crate::query::timeline::{Bar, Lane, Tone, end};
-use crate::scan::Content;
-use crate::store::{Cite, FileId};
+use crate::store::Cite;
 use crate::text::list;
 use crate::time::Time;
 use std::collections::BTreeMap;
@@ -29,8 +29,8 @@ pub fn section(bundle: &Bundle) -> Section {
     let mut rows = BTreeMap::<NodeId, Vec<Claim>>::new();
     for (column, component) in COMPONENTS.into_iter().enumerate() {
         let status = operator_status(bundle, component);
-        let revisions = status.as_ref().map_or_else(|| from_pods(bundle, component), |own| from_status(bundle, own));
-        let available = status.as_ref().and_then(|(_, own)| own.row().number("status.latestAvailableRevision"));
+        let revisions = status.map_or_else(|| from_pods(bundle, component), |own| from_status(bundle, own));
+        let available = status.and_then(|own| own.root().number("status.latestAvailableRevision"));
         let latest = revisions.values().map(|own| own.current).chain(available).max().unwrap_or(0);
         for (node, revision) in &revisions {
             let blank = || {
@@ -70,38 +70,32 @@ fn cell(Revision { current, target, failed, .. }: Revision, latest: u32) -> Clai
     }
 }
 
-/// The diagnosis has no use for these objects, so they are read only now.
-fn operator_status(bundle: &Bundle, component: &str) -> Option<(FileId, Object)> {
-    let kind = component.replace('-', "");
-    let endings = [
-        format!("operator.openshift.io/{kind}s/cluster"),
-        format!("operator.openshift.io/{kind}s"),
-        format!("/{kind}"),
-    ];
-    bundle.store.files.iter().filter(|file| !file.place.is_history && file.size < 1 << 20).find_map(|file| {
-        let (Content::Data(syntax) | Content::Objects(syntax)) = file.content else { return None };
-        let (stem, _) = file.path.rsplit_once('.')?;
-        endings.iter().find(|ending| stem.ends_with(*ending))?;
-        let objects = object::parse(bundle.store.text(file).as_bytes(), syntax, 1, false).objects;
-        Some((file.id, objects.into_iter().find(|own| own.rows("status.nodeStatuses").next().is_some())?))
-    })
+fn operator_status<'a>(bundle: &'a Bundle, component: &str) -> Option<&'a Entry> {
+    let kind = match component {
+        "etcd" => "Etcd",
+        "kube-apiserver" => "KubeAPIServer",
+        "kube-controller-manager" => "KubeControllerManager",
+        _ => "KubeScheduler",
+    };
+    let statuses = bundle.cluster.objects.of_kind(&format!("{kind}.operator.openshift.io"));
+    statuses.iter().find(|own| own.root().list("status.nodeStatuses").next().is_some())
 }
 
-fn from_status(bundle: &Bundle, (file, status): &(FileId, Object)) -> BTreeMap<NodeId, Revision> {
-    let revision = |row: object::Row| {
+fn from_status(bundle: &Bundle, status: &Entry) -> BTreeMap<NodeId, Revision> {
+    let revision = |row: Value| {
         let [current, target, failed] =
             ["currentRevision", "targetRevision", "lastFailedRevision"].map(|path| row.number(path).unwrap_or(0));
-        let cite = Cite { file: *file, line: row.line_of("currentRevision") };
+        let cite = Cite { file: status.file, line: row.line_of("currentRevision") };
         Some((bundle.cluster.nodes.find(row.text("nodeName"))?, Revision { current, target, failed, cite }))
     };
-    status.rows("status.nodeStatuses").filter_map(revision).collect()
+    status.root().list("status.nodeStatuses").filter_map(revision).collect()
 }
 
 fn from_pods(bundle: &Bundle, component: &str) -> BTreeMap<NodeId, Revision> {
     let pods = bundle.cluster.pods.iter().filter(|pod| pod.workload.trim_start_matches("openshift-") == component);
     pods.filter_map(|pod| {
-        let (file, object) = bundle.cluster.objects.get("Pod", &pod.namespace, &pod.name)?;
-        let (current, cite) = (object.label("revision")?.parse().ok()?, Cite { file, line: object.line });
+        let object = bundle.cluster.objects.get("Pod", &pod.namespace, &pod.name)?;
+        let (current, cite) = (object.label("revision")?.parse().ok()?, object.start());
         Some((pod.node?, Revision { current, target: 0, failed: 0, cite }))
     })
     .collect()

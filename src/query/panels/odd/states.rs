@@ -49,9 +49,9 @@ pub fn candidates(bundle: &Bundle) -> Vec<Candidate<'_>> {
     let roles: BTreeSet<&str> = cluster.nodes.all.iter().map(|node| node.role.as_str()).collect();
     for (role, (path, heading)) in roles.into_iter().flat_map(|role| VERSIONS.map(|field| (role, field))) {
         let values = cluster.nodes.with_role(role).filter_map(|node| {
-            let (file, object) = cluster.objects.get("Node", "", &cluster.nodes[node].name)?;
-            let field = object.row().field(path)?;
-            Some((node, (field.value.as_str(), Cite { file, line: field.line })))
+            let object = cluster.objects.get("Node", "", &cluster.nodes[node].name)?;
+            let field = object.root().field(path)?;
+            Some((node, (field.scalar(), object.cite(field))))
         });
         candidates.extend(version(bundle, role, ("Node".to_owned(), heading), values.collect()));
     }
@@ -111,7 +111,7 @@ fn belongs_everywhere(bundle: &Bundle, container: &Container) -> bool {
         container.pod.ends_with(&bundle.cluster.nodes[node].name) || container.pod.contains("-localhost")
     };
     match bundle.cluster.objects.get("Pod", &container.namespace, &container.pod) {
-        Some((_, pod)) => matches!(pod.text("metadata.ownerReferences.*.kind"), "DaemonSet" | "Node"),
+        Some(pod) => matches!(pod.text("metadata.ownerReferences[0].kind"), "DaemonSet" | "Node"),
         None => container.is_up() && container.node.is_some_and(is_static),
     }
 }

@@ -1,0 +1,160 @@
+//! A title names the thing and what is wrong with it, as the subject of a bug would.
+
+use crate::diagnose::explain::{Basis, Graph, Id};
+use crate::diagnose::problem::{Class, Kind, Origin, Problem};
+use crate::diagnose::rank::Cause;
+use crate::diagnose::{Input, logs, node_words, on_nodes};
+use crate::log::dial::Failure;
+use crate::rules::phrase;
+use crate::store::Cite;
+use crate::text;
+
+const LONGEST: usize = 160;
+
+pub fn plain_title(input: &Input, problem: &Problem) -> String {
+    problem.title.replacen(
+        " on {node}",
+        &on_nodes(input.cluster, &problem.episode.nodes),
+        usize::from(problem.kind == Kind::Message),
+    )
+}
+
+/// `start`, and as much of `said` as fits. A nested error ends with the clause that matters.
+pub fn joined(start: &str, said: &str) -> String {
+    let start = text::shorten_at_words(start, LONGEST * 2 / 3);
+    let said = text::shorten_at_words(&text::one_line(said), LONGEST - start.chars().count() - 2);
+    if start.is_empty() || said.is_empty() { start + &said } else { format!("{start}: {said}") }
+}
+
+/// The line by which a cause explains the problem before it, or else its best.
+fn key_line(graph: &Graph, id: Id, cause: Option<&Cause>) -> Option<Cite> {
+    let before = cause.and_then(|cause| cause.trail.iter().rev().nth(1));
+    let link = before.and_then(|&effect| graph.causes(effect).iter().find(|link| link.cause == id));
+    match link.map(|link| link.basis) {
+        Some(Basis::OwnOutput(cite, _) | Basis::SameLine(cite)) if graph[id].episode.has_line(cite) => Some(cite),
+        _ => graph[id].evidence.first().copied(),
+    }
+}
+
+/// The origin that a finding is about. A controller's log only passes on what an object's status says.
+pub fn place<'g>(graph: &'g Graph, id: Id, cause: Option<&Cause>) -> Option<&'g Origin> {
+    let hurt: Vec<&Origin> = cause
+        .iter()
+        .flat_map(|cause| cause.trail.iter().rev().nth(1))
+        .flat_map(|&effect| &graph[effect].origins)
+        .take(250)
+        .collect();
+    let is_hurt = |origin: &Origin| {
+        hurt.iter().any(|own| !own.pod.is_empty() && own.pod == origin.pod || own.program == origin.program)
+    };
+    graph[id]
+        .origins
+        .iter()
+        .take(250)
+        .min_by_key(|origin| (!is_hurt(origin), origin.object.is_none(), origin.pod.is_empty()))
+}
+
+/// "cart", or "cart and 2 others" if the objects of several workloads say the same.
+fn who(graph: &Graph, id: Id, place: &Origin) -> String {
+    let peers = graph[id].origins.iter().take(250).filter(|origin| {
+        !place.pod.is_empty() && !origin.pod.is_empty() && origin.object.is_some() && place.object.is_some()
+    });
+    let names: std::collections::BTreeSet<String> = peers.map(|origin| graph.input.name_of(origin)).collect();
+    let own = graph.input.name_of(place);
+    if names.len() > 1 { format!("{own} and {}", text::count(names.len() - 1, "other")) } else { own }
+}
+
+pub fn title(graph: &Graph, id: Id, cause: Option<&Cause>) -> String {
+    let (problem, plain) = (&graph[id], plain_title(graph.input, &graph[id]));
+    let said = || key_line(graph, id, cause).map(|cite| graph.text_at(cite)).unwrap_or_default();
+    // The name of a pasted file is no program's.
+    let is_named = |origin: &&Origin| {
+        let is_file_name = |cite: &Cite| {
+            crate::layout::stem(&graph.input.store.file(cite.file).path) == origin.program
+                && graph.input.store.file(cite.file).place.bundle.is_none()
+        };
+        !origin.pod.is_empty()
+            || !origin.program.is_empty()
+                && (!problem.evidence.iter().any(is_file_name)
+                    || crate::topology::platform::component_of_program(&origin.program).is_some())
+    };
+    let who = place(graph, id, cause).filter(is_named).map(|place| who(graph, id, place));
+    let title = match &problem.kind {
+        Kind::Rule(block, subject) => headline(graph, id, *block, subject, who.as_deref(), key_line(graph, id, cause))
+            .unwrap_or_else(|| {
+                // A cause that only says that something failed needs its message.
+                if cause.is_some() && problem.class > Class::Fault && plain.len() < 70 {
+                    joined(&plain, logs::core(&said()))
+                } else {
+                    plain
+                }
+            }),
+        Kind::Unreachable(failure)
+            if cause.is_some() && matches!(failure, Failure::Certificate | Failure::Tls | Failure::Dns) =>
+        {
+            let address = problem.blames.first().map_or("", |(address, _)| address);
+            let verb = match failure {
+                Failure::Certificate => "rejects the certificate of",
+                Failure::Dns => "cannot resolve",
+                _ => "cannot reach",
+            };
+            joined(&format!("{} {verb} {address}", who.as_deref().unwrap_or("A client")), logs::core(&said()))
+        }
+        Kind::Message | Kind::Alert | Kind::Requests => {
+            plain.split_once(": ").map_or(plain.clone(), |(start, said)| joined(start, said))
+        }
+        // Where the trail ends at an object, its own words are all that there is.
+        Kind::Operator(_) | Kind::Object | Kind::Node if cause.is_some() => {
+            joined(&plain, problem.outputs.iter().find_map(|output| output.message.as_deref()).map_or("", logs::core))
+        }
+        _ => plain,
+    };
+    text::shorten_at_words(&text::one_line(&title), LONGEST)
+}
+
+/// Nothing, if the rule has no headline or the line lacks one of its parts.
+fn headline(
+    graph: &Graph,
+    id: Id,
+    block: usize,
+    subject: &crate::rules::Subject,
+    who: Option<&str>,
+    cite: Option<Cite>,
+) -> Option<String> {
+    let (cite, cluster, nodes) = (cite?, graph.input.cluster, &graph[id].episode.nodes);
+    let said = graph.text_at(cite);
+    let (template, captures) = graph.rule(id).headline_for(block, &said)?;
+    let (start, has_said) = template.strip_suffix(": {said}").map_or((template, false), |start| (start, true));
+    let (start, node) = (start.replace(" on {node}", &on_nodes(cluster, nodes)), node_words(cluster, nodes));
+    let value = |name: &str| match name {
+        "who" => who,
+        "node" => Some(node.as_str()).filter(|_| !nodes.is_empty()),
+        name => subject.get(name).or(captures.iter().find(|(own, _)| *own == name).map(|(_, value)| value.as_str())),
+    };
+    if phrase::placeholders(&start).all(|name| value(name).is_some()) {
+        return Some(joined(&phrase::fill(&start, value), if has_said { logs::core(&said) } else { "" }));
+    }
+    has_said.then(|| joined(&graph[id].title, logs::core(&said)))
+}
+
+/// Fills the bundle's names into a command. A name that a shell would read as more than a word stays a placeholder.
+pub fn with_names(input: &Input, step: &str, place: Option<&Origin>) -> String {
+    let Some(Origin { node, namespace, pod, program, .. }) = place else { return step.to_owned() };
+    let node = node.map_or("", |node| &input.cluster.nodes[node].name);
+    let names = [
+        ("NAMESPACE", namespace.as_str()),
+        ("POD", pod),
+        ("CONTAINER", if pod.is_empty() { "" } else { program }),
+        ("NODE", node),
+    ];
+    let is_word = |name: &str| {
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
+    };
+    let is_mark = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let fill = |piece: &str| {
+        let word = piece.trim_end_matches(is_mark);
+        let name = names.iter().find(|(placeholder, name)| *placeholder == word && is_word(name));
+        name.map_or(piece.to_owned(), |(_, name)| format!("{name}{}", &piece[word.len()..]))
+    };
+    step.split_inclusive(is_mark).map(fill).collect()
+}

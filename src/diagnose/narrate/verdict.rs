@@ -1,0 +1,230 @@
+//! One word and one sentence for the whole bundle. Health needs positive evidence, and all of it readable.
+
+use super::{Finding, titles};
+use crate::cluster::address::{API, ETCD, Port};
+use crate::cluster::container::State as Run;
+use crate::diagnose::explain::Graph;
+use crate::diagnose::gaps::Gap;
+use crate::diagnose::problem::{Class, Gravity, Kind};
+use crate::diagnose::rank::{Cause, Confidence, Ranking, Role};
+use crate::layout::Kind as Bundle;
+use crate::store::File;
+use crate::text;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Failing,
+    Degraded,
+    Progressing,
+    Healthy,
+    Unknown,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        ["failing", "degraded", "progressing", "healthy", "unknown"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub state: State,
+    /// Two or three words, such as "Bootstrap stalled".
+    pub label: String,
+    pub summary: String,
+    pub detail: String,
+    pub confidence: Option<Confidence>,
+}
+
+impl Verdict {
+    fn new(state: State, label: &str, summary: impl AsRef<str>, detail: &str) -> Verdict {
+        Verdict {
+            state,
+            label: label.to_owned(),
+            summary: text::one_line(summary.as_ref()),
+            detail: detail.to_owned(),
+            confidence: None,
+        }
+    }
+}
+
+/// `unread` is a file of objects that could not be read whole.
+pub fn verdict(graph: &Graph, ranking: &Ranking, findings: &[Finding], gaps: &[Gap], unread: Option<&File>) -> Verdict {
+    let (is_unfinished, is_cut_off) = (graph.input.store.is_unfinished, gaps.iter().any(|gap| gap.is_cut_off));
+    let unknown = |label, summary, detail| Verdict::new(State::Unknown, label, summary, detail);
+    let found = ranking.causes.first().map(|cause| with_cause(graph, ranking, findings, cause));
+    match found {
+        Some(found) if is_unfinished => {
+            let detail = "This is the best lead so far. The files that are still to come may overturn it.".to_owned();
+            Verdict { detail, confidence: Some(Confidence::Possible), ..found }
+        }
+        Some(found) if is_cut_off => Verdict {
+            summary: format!("The bundle is cut off. In the part that was read: {}", found.summary),
+            detail: "The cause may lie in the part that is missing.".to_owned(),
+            confidence: Some(if found.confidence == Some(Confidence::High) {
+                Confidence::Likely
+            } else {
+                Confidence::Possible
+            }),
+            ..found
+        },
+        Some(found) => found,
+        None if is_unfinished => unknown(
+            "Still reading",
+            "What has been read so far shows no cause.",
+            "The files that are still to come may show one.",
+        ),
+        None if is_cut_off => unknown(
+            "Cut off",
+            "The bundle is cut off, and the part that could be read shows no cause.",
+            "Missing data is no evidence of health.",
+        ),
+        None => match (without_cause(graph, findings), unread) {
+            (Verdict { state: State::Healthy | State::Progressing, .. }, Some(file)) => {
+                let summary = format!(
+                    "No cause shows, but {} could not be read, so the cluster cannot be called healthy.",
+                    file.name()
+                );
+                Verdict::new(State::Unknown, "Too little to tell", summary, "Missing data is no evidence of health.")
+            }
+            (verdict, _) => verdict,
+        },
+    }
+}
+
+fn without_cause(graph: &Graph, findings: &[Finding]) -> Verdict {
+    let (cluster, noise) = (graph.input.cluster, findings.iter().filter(|finding| finding.role == Role::Noise).count());
+    let no_cause = format!(
+        "No cause was found, and {} noise.",
+        text::count(noise, "finding") + if noise == 1 { " is" } else { " are" }
+    );
+    let all = |kind| cluster.objects.of_kind(kind);
+    let busy = |kind, condition| {
+        all(kind)
+            .iter()
+            .filter(move |object| object.condition_is(condition, "True").is_some())
+            .map(|object| object.name())
+    };
+    let busy: Vec<&str> = busy("ClusterOperator", "Progressing").chain(busy("MachineConfigPool", "Updating")).collect();
+    let all_true = |kind, condition| all(kind).iter().all(|object| object.condition_is(condition, "True").is_some());
+    let is_well = all_true("Node", "Ready")
+        && all_true("ClusterOperator", "Available")
+        && all_true("ClusterVersion", "Available");
+    let (nodes, operators) = (all("Node").len(), all("ClusterOperator").len());
+    let is_openshift = operators + all("ClusterVersion").len() > 0 || cluster.kind <= Bundle::GatherExtra;
+    let has_enough = nodes > 0 && if is_openshift { operators >= 5 } else { !all("Pod").is_empty() };
+    let has_masters = cluster.kind == Bundle::Bootstrap
+        && cluster.nodes.with_role("master").any(|node| cluster.nodes[node].span.is_some());
+    let starting = findings
+        .iter()
+        .find(|finding| finding.role == Role::Notice && finding.gravity.is_some_and(|own| own <= Gravity::Workload));
+    match graph.story.map(|story| (story, story.waiting())) {
+        Some((_, None)) if graph.knows_state => {
+            Verdict::new(State::Healthy, "Bootstrap complete", "The bootstrap finished.", &no_cause)
+        }
+        Some((story, Some(step))) if !story.is_bootstrap || has_masters => Verdict::new(
+            State::Progressing,
+            "In progress",
+            format!("{} is under way, and waits on {}.", story.title, step.name),
+            &no_cause,
+        ),
+        None if !busy.is_empty() => {
+            let summary = format!(
+                "{} {} rolling out, and nothing is overdue.",
+                text::list(&busy),
+                if busy.len() == 1 { "is" } else { "are" }
+            );
+            Verdict::new(State::Progressing, "In progress", summary, &no_cause)
+        }
+        None if let Some(starting) = starting.filter(|_| has_enough) => Verdict::new(
+            State::Progressing,
+            "In progress",
+            format!("{}, for too short a time to call it a failure.", starting.title),
+            &no_cause,
+        ),
+        None if is_well && has_enough => {
+            let operators = if is_openshift {
+                format!(" and all {} are available", text::count(operators, "operator"))
+            } else {
+                String::new()
+            };
+            let nodes =
+                if nodes == 1 { "The node is ready".to_owned() } else { format!("All {nodes} nodes are ready") };
+            Verdict::new(State::Healthy, "Healthy", format!("{nodes}{operators}."), &no_cause)
+        }
+        _ => Verdict::new(
+            State::Unknown,
+            "Too little to tell",
+            "These files show no cause, and too little to call the cluster healthy.",
+            "See below for what is missing.",
+        ),
+    }
+}
+
+fn with_cause(graph: &Graph, ranking: &Ranking, findings: &[Finding], cause: &Cause) -> Verdict {
+    let (root, impact, title) = (&graph[cause.root()], cause.trail[0], &findings[0].title);
+    let (state, label) = state(graph, findings, cause);
+    let stuck =
+        graph.story.filter(|story| !story.is_bootstrap && state == State::Failing && root.kind != Kind::Stalled);
+    let summary = match cause.confidence {
+        Confidence::Possible if state == State::Unknown => format!("The clearest error in these files is: {title}"),
+        Confidence::Possible if impact != cause.root() => {
+            format!("{}; cause not found. The trail ends at: {title}", titles::title(graph, impact, None))
+        }
+        Confidence::Possible if !root.is_fault() => format!("{}; cause not found", title.trim_end_matches('.')),
+        _ => format!("{}{title}", stuck.map(|story| format!("{} is stuck: ", story.title)).unwrap_or_default()),
+    };
+    let mut detail = match cause.confidence {
+        Confidence::High => "Each step from the failure to this cause is in the bundle.",
+        Confidence::Likely => "This is the likely cause.",
+        Confidence::Possible if root.is_fault() => "This is a possible cause, but little ties it to the failure.",
+        Confidence::Possible => "The reason may lie outside the bundle.",
+    }
+    .to_owned();
+    let others = ranking.causes.len() - 1;
+    if others > 0 {
+        detail +=
+            &format!(" {} below.", text::count(others, "separate cause") + if others == 1 { " is" } else { " are" });
+    }
+    detail.extend(root.open_question.iter().map(|question| format!(" Still open: {question}")));
+    Verdict { confidence: Some(cause.confidence), ..Verdict::new(state, label, summary, &detail) }
+}
+
+fn state(graph: &Graph, findings: &[Finding], cause: &Cause) -> (State, &'static str) {
+    let (cluster, chain) =
+        (graph.input.cluster, || findings.iter().filter(|finding| finding.role <= Role::Consequence));
+    let has = |kind: Kind| chain().any(|finding| finding.kind == kind);
+    let is_down = |port: &Port| {
+        let mut servers = cluster.containers.iter().filter(|container| port.is_served_by(container)).peekable();
+        servers.peek().is_some() && servers.all(|server| !server.is_up() && server.latest().state != Run::Unknown)
+    };
+    let is_unserved = cluster
+        .objects
+        .of_kind("ClusterVersion")
+        .iter()
+        .any(|version| version.condition_is("Available", "False").is_some());
+    let has_answered = !cluster.pods.is_empty() || !cluster.objects.of_kind("Node").is_empty() || graph.knows_state;
+    let is_vital = chain().any(|finding| {
+        Gravity::of(finding.component) <= Gravity::Platform
+            || finding.component == crate::rules::Component::ControlPlane
+    });
+    let root = &graph[cause.root()];
+    let is_only_error = root.kind == Kind::Message
+        && !root.is_fault()
+        && root.class != Class::Wait
+        && chain().all(|finding| finding.gravity.is_none() && finding.class != Class::Report);
+    match graph.story {
+        _ if is_only_error => (State::Unknown, "Too little to tell"),
+        Some(story) if has(Kind::Stalled) && story.is_bootstrap => (State::Failing, "Bootstrap stalled"),
+        Some(story) if !story.is_bootstrap && (has(Kind::Stalled) || is_unserved) => {
+            (State::Failing, if story.is_upgrade { "Upgrade stuck" } else { "Install stuck" })
+        }
+        _ if has(Kind::Quorum) || is_down(&API) || is_down(&ETCD) => (State::Failing, "Control plane down"),
+        _ if chain().any(|finding| finding.gravity == Some(Gravity::Install)) => (State::Failing, "Install failed"),
+        Some(story) if story.is_bootstrap => (State::Failing, "Bootstrap failed"),
+        _ if is_unserved || (is_vital && !has_answered) => (State::Failing, "Failing"),
+        _ => (State::Degraded, "Degraded"),
+    }
+}

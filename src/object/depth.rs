@@ -1,0 +1,27 @@
+//! How much of an object is read. YAML is two fifths of a must-gather, and the slowest thing in it.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Its top three levels, which hold its identity, owners, labels, conditions and counts, and the status of its parts.
+    Outline,
+    /// All but its field ownership records.
+    Brief,
+    Whole,
+}
+
+impl Depth {
+    /// Whether to read the value under `key`. `parents` are the keys above it.
+    pub(super) fn takes(self, parents: &[&str], key: &str, is_collection: bool) -> bool {
+        let levels = match (self, parents, key) {
+            (Depth::Whole, ..) => return true,
+            (_, ["metadata"], "managedFields") => return false,
+            (Depth::Brief, ..) => return true,
+            (_, [], "data" | "binaryData" | "stringData")
+            | (_, ["status"], "images")
+            | (_, ["metadata", "annotations"], "kubectl.kubernetes.io/last-applied-configuration") => return false,
+            (_, ["status", part, ..], _) if part.ends_with("Status") || part.ends_with("Statuses") => 5,
+            _ => 3,
+        };
+        parents.len() + usize::from(is_collection) < levels
+    }
+}
