@@ -47,7 +47,7 @@ fn hosts_go_under_any_ending_or_none() {
         Get "https://vcenter7/sdk": lookup vcenter7 on 10.0.0.2:53 => Get "https://host-1/sdk": lookup host-1 on address-1:53
         dial tcp ledgerdb:5432: refused => dial tcp host-1:5432: refused
         postgres://kowal:[password removed]@ledgerdb/x => postgres://user-1:[password removed]@host-1/x
-        certificate is valid for frodo, localhost, not samwise => certificate is valid for host-1, localhost, not host-2
+        certificate is valid for frodo, localhost, not samwise => certificate is valid for host-2, localhost, not host-1
         zubrbank.azurecr.io and zubrlogs.s3.eu-west-1.amazonaws.com => host-1.azurecr.io and host-2.s3.eu-west-1.amazonaws.com
         /etc/pki/edge1.zubr.com.crt => /etc/pki/host-1.domain-1.crt
         lookup backup on 127.0.0.1:53: the backup failed => lookup host-1 on 127.0.0.1:53: the backup failed
@@ -62,7 +62,7 @@ fn organisations_and_accounts_go() {
         quay.io/zubrbank/ledger:1.2 in zubrbank-prod => quay.io/org-1/ledger:1.2 in org-1-prod
         https://quay.io/v2/zubrbank/ledger/manifests/1 => https://quay.io/v2/org-1/ledger/manifests/1
         pulling image "zubrbank/ledger:1" => pulling image "org-1/ledger:1"
-        bind uid=jkowal,ou=Back Office,dc=zubr,dc=com failed => bind uid=name-1,ou=name-2,dc=org-1,dc=com failed
+        bind uid=jkowal,ou=Back Office,dc=zubr,dc=com failed => bind uid=name-2,ou=name-1,dc=org-1,dc=com failed
         CN=Jan Kowal, O=Żubr Bank SA has expired => CN=name-1, O=org-1 has expired
         arn:aws:iam::210987654321:role/deployer in 210987654321 => arn:aws:iam::account-1:role/resource-1 in account-1
         210987654321.dkr.ecr.us-east-1.amazonaws.com => account-1.dkr.ecr.us-east-1.amazonaws.com

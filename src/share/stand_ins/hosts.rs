@@ -49,7 +49,9 @@ impl Host {
 pub fn emails(text: &str) -> Vec<Found> {
     let finds = EMAIL.iter().flat_map(|regex| regex.captures_iter(text)).filter_map(|groups| {
         let whole = groups.get(0)?;
-        let is_unit = public::ending(&groups[1]) == Ending::File;
+        // Python's logging writes `thread@module.py:line`.
+        let is_source = text[whole.end()..].strip_prefix(':').is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let is_unit = public::ending(&groups[1]) == Ending::File || is_source && &groups[1] == "py";
         let is_software = whole.as_str().starts_with("git@") || public::is_ssh_algorithm(whole.as_str());
         let is_version = whole.as_str().split_once('@').is_some_and(|(_, rest)| is_version(rest));
         let is_mail = !is_unit && !is_software && (!is_version || public::ending(&groups[1]) == Ending::Generic);
