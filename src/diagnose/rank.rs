@@ -4,6 +4,9 @@ use super::episode::Status;
 use super::explain::{Basis, Graph, Id};
 use super::logs::Detail;
 use super::problem::{Class, Gravity, Kind};
+use crate::cluster::address::Owner;
+use crate::cluster::node::is_address;
+use crate::log::dial;
 use crate::time::{MINUTE, Time};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -82,9 +85,18 @@ impl Cause {
             (Class::Checked | Class::Fault | Class::Fatal, _) => Confidence::Likely,
             (Class::Error, Some(Basis::LastingError(Detail::Specific))) => Confidence::Likely,
             (Class::Symptom, Some(Basis::OwnOutput(_, Detail::Error | Detail::Specific))) => Confidence::Likely,
+            (Class::Connection, Some(Basis::OwnOutput(..))) if is_outside(graph, root) => Confidence::Likely,
             _ => Confidence::Possible,
         };
         Cause { trail, gravity, confidence, impacts: 1 }
+    }
+
+    /// Of the ways from each impact to one root. A root that is its own impact shows what else it hurts.
+    fn gravest(ways: Vec<Cause>) -> Option<Cause> {
+        let (impacts, (gravity, confidence)) = (ways.len(), ways.iter().map(|way| (way.gravity, way.confidence)).min()?);
+        let shown = ways.into_iter().filter(|way| way.confidence == confidence);
+        let way = shown.min_by_key(|way| (way.trail.len() == 1, way.gravity, Reverse(way.trail.len())))?;
+        Some(Cause { gravity, impacts, ..way })
     }
 
     fn key(&self, graph: &Graph) -> Key {
@@ -94,8 +106,19 @@ impl Cause {
     }
 }
 
+/// It calls a name outside the cluster, where no bundle can follow.
+fn is_outside(graph: &Graph, id: Id) -> bool {
+    graph[id].blames.first().is_some_and(|(address, from)| {
+        let host = dial::split(address).0;
+        graph.input.cluster.behind(address, *from, None).owner == Owner::Unknown
+            && !is_address(host)
+            && host.contains('.')
+            && !super::detect::is_clusters_own(graph.input, host)
+    })
+}
+
 pub fn rank(graph: &Graph) -> Ranking {
-    let (mut causes, mut companions) = (BTreeMap::<Id, Cause>::new(), BTreeMap::new());
+    let (mut ways, mut companions) = (BTreeMap::<Id, Vec<Cause>>::new(), BTreeMap::new());
     for (impact, gravity) in graph.open().into_iter().filter_map(|id| Some((id, gravity(graph, id)?))) {
         let roots = graph.roots(impact);
         let Some(best) = roots.iter().copied().min_by_key(|&root| (graph[root].class, graph.status(root))) else {
@@ -107,14 +130,10 @@ pub fn rank(graph: &Graph) -> Ranking {
                 companions.entry(root).or_insert(best);
                 continue;
             }
-            let (new, old) = (Cause::new(graph, impact, root, gravity), causes.remove(&root));
-            let impacts = 1 + old.as_ref().map_or(0, |old| old.impacts);
-            let kept =
-                old.into_iter().chain([new]).min_by_key(|own| (own.gravity, own.confidence, Reverse(own.trail.len())));
-            causes.extend(kept.map(|kept| (root, Cause { impacts, ..kept })));
+            ways.entry(root).or_default().push(Cause::new(graph, impact, root, gravity));
         }
     }
-    let mut causes: Vec<Cause> = causes.into_values().collect();
+    let mut causes: Vec<Cause> = ways.into_values().filter_map(Cause::gravest).collect();
     causes.extend(last_resort(graph).filter(|_| causes.is_empty()));
     causes.sort_by_cached_key(|cause| (cause.key(graph), graph[cause.root()].evidence.first().copied()));
     // A timeout or a gave-up line is no cause of its own beside one that says why.

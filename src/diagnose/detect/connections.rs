@@ -106,7 +106,7 @@ fn of_address(input: &Input, key: &str, group: Vec<(Failure, Occurrence)>) -> Op
     Some(problem)
 }
 
-fn is_clusters_own(input: &Input, name: &str) -> bool {
+pub fn is_clusters_own(input: &Input, name: &str) -> bool {
     let is_api = name.starts_with("api.") && name.matches('.').count() > 2;
     is_api
         || ["api-int.", "etcd", "localhost"].iter().any(|start| name.starts_with(start))

@@ -17,6 +17,8 @@ mod units;
 mod vips;
 mod workloads;
 
+pub use connections::is_clusters_own;
+
 use super::Input;
 use super::caps::Caps;
 use super::logs::Output;

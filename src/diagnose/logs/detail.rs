@@ -19,7 +19,8 @@ const VAGUE: &str = "exit status|exit code|exited with|exiting|shutting down|usa
     not functioning properly|accessible for troubleshooting|troubleshooting-install|wait-for install-complete|\
     this error usually happens|attempted to gather|failed to gather|failed with result|entered failed state|\
     traceback (most recent call last)|error syncing pod|error: imagepullbackoff|error: errimagepull|\
-    installation failed|failed to initialize the cluster|res=failed|is degraded|is failing|unknown desc =";
+    installation failed|failed to initialize the cluster|res=failed|is degraded|is failing|unknown desc =|\
+    process exited, code=*status=";
 
 const WAITING: &str = "deadline exceeded|timed out|timeout|connection refused|connection reset|no route to host|unexpected eof|\
     : eof|waiting for|waiting on|leader election|leaderelection|not ready|notready|unavailable|not available|not yet available|\
@@ -86,46 +87,6 @@ fn is_installer_advice(lower: &str) -> bool {
     .is_some()
 }
 
-/// The message without the level and the wrappers that only say who passed it on.
-pub fn core(text: &str) -> &str {
-    // The scheduler ends with why evicting other pods would not help.
-    let mut rest = text.split(" preemption: ").next().unwrap_or(text).trim();
-    for _ in 0..12 {
-        let after_level = ["FATAL ", "ERROR ", "ERROR: ", "Error: ", "error: ", "Message: ", "message: ", "* "]
-            .iter()
-            .find_map(|level| rest.strip_prefix(level));
-        let after_wrapper = rest
-            .split_once(": ")
-            .filter(|(head, _)| {
-                ["failed to fetch", "failed to generate asset", "failed to load asset", "command failed"]
-                    .iter()
-                    .any(|wrapper| head.starts_with(wrapper))
-            })
-            .map(|(_, inner)| inner);
-        match after_header(rest)
-            .or(after_level)
-            .or(after_wrapper)
-            .map(str::trim_start)
-            .filter(|inner| inner.len() >= 12)
-        {
-            Some(inner) => rest = inner,
-            None => break,
-        }
-    }
-    rest
-}
-
-/// A pasted line that has lost its time still starts with `program[pid]: ` or klog's `file.go:12] `.
-fn after_header(text: &str) -> Option<&str> {
-    let (head, rest) = text.split_once(']').filter(|(head, _)| head.len() < 90 && !head.contains(": "))?;
-    let before_number = head.trim_end_matches(|last: char| last.is_ascii_digit());
-    match rest.strip_prefix(": ") {
-        _ if before_number.len() == head.len() => None,
-        Some(rest) => before_number.strip_suffix('[').filter(|tag| tag.matches('.').count() < 2).map(|_| rest),
-        None => before_number.ends_with(".go:").then_some(rest),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -143,16 +104,5 @@ mod tests {
         ] {
             assert_eq!(detail(text), expected, "{text}");
         }
-    }
-
-    #[test]
-    fn wrappers_are_peeled() {
-        assert_eq!(
-            core("FATAL failed to fetch Cluster: failed to generate asset \"X\": no zone has room"),
-            "no zone has room"
-        );
-        assert_eq!(core("sealer[41]: F0305 10:00:07.1 41 main.go:9] no zone has room"), "no zone has room");
-        assert_eq!(core("spec.compute.zones[2]: no zone has room"), "spec.compute.zones[2]: no zone has room");
-        assert_eq!(core("Error: EOF"), "Error: EOF");
     }
 }

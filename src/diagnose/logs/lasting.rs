@@ -63,7 +63,10 @@ pub fn clearest_error(input: &Input, file: &File, is_known: &dyn Fn(Cite) -> boo
         let latest = &same[same.len() - 1];
         let is_at_end = is_within(latest.time, end, 2 * MINUTE);
         match is_excerpt {
-            true => latest.time.is_none() || last.line - latest.cite.line <= 10 || is_at_end && same.len() >= 3,
+            true => {
+                let is_among_last = last.line - latest.cite.line <= 10 && is_within(latest.time, end, SLOWEST_RETRY);
+                latest.time.is_none() || is_among_last || is_at_end && same.len() >= 3
+            }
             false => is_at_end && same.len() >= 5 || latest.cite == last && detail(&latest.text) == Detail::Specific,
         }
     };

@@ -1,10 +1,12 @@
 //! Reading what a broken thing said: the end of its log, or its own status.
 
 mod detail;
+mod essence;
 mod lasting;
 mod tail;
 
-pub use detail::{Detail, core, detail};
+pub use detail::{Detail, detail};
+pub use essence::{core, shortened};
 pub use lasting::{clearest_error, lasting_error, repeated_errors};
 pub use tail::{FinalError, Line, final_error, of_lines, read};
 

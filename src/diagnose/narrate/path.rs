@@ -5,6 +5,7 @@ use crate::diagnose::explain::{Basis, Graph, Id};
 use crate::diagnose::problem::Kind;
 use crate::diagnose::rank::Cause;
 use crate::object::Name;
+use crate::scan::Content;
 use crate::store::Cite;
 use crate::topology::{Entity, Relation};
 
@@ -47,6 +48,7 @@ pub fn path(graph: &Graph, cause: &Cause) -> Vec<Hop> {
             Some(last) if last.finding.is_none() && (is_there || matches!(at, Entity::Component(_))) => {
                 *last = Hop { finding: finding(pair[1]), ..hop(last.relation, &own, last.cite) };
             }
+            Some(last) if last.finding.is_none() && graph[pair[1]].kind == Kind::Spec => last.finding = finding(pair[1]),
             _ => {
                 let (relation, cite) = match link.basis {
                     Basis::OwnOutput(cite, _) | Basis::SameLine(cite) => (Relation::Reports, Some(cite)),
@@ -54,12 +56,26 @@ pub fn path(graph: &Graph, cause: &Cause) -> Vec<Hop> {
                     Basis::SamePlace | Basis::LastingError(_) => (Relation::Reports, None),
                     Basis::Declared => (Relation::Needs, None),
                 };
-                hops.push(Hop { finding: finding(pair[1]), ..hop(Some(relation), &own, cite) });
+                let mut next = Hop { finding: finding(pair[1]), ..hop(Some(relation), &own, cite) };
+                if own == at {
+                    (next.relation, next.entity) = part(graph, pair[1], &next.entity);
+                }
+                hops.push(next);
             }
         }
         at = own;
     }
     hops
+}
+
+/// For a cause that is in the same place as its effect.
+fn part(graph: &Graph, id: Id, entity: &str) -> (Option<Relation>, String) {
+    let is_log = |cite: &Cite| graph.input.store.file(cite.file).content == Content::Log;
+    match graph[id].kind {
+        Kind::Spec => (Some(Relation::Needs), format!("the spec of {entity}")),
+        _ if graph[id].evidence.first().is_some_and(is_log) => (Some(Relation::Reports), format!("in the log of {entity}")),
+        _ => (Some(Relation::Reports), format!("in the status of {entity}")),
+    }
 }
 
 /// Where a problem is: at `near`, if it is there among other places.

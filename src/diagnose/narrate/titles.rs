@@ -22,7 +22,7 @@ pub fn plain_title(input: &Input, problem: &Problem) -> String {
 /// `start`, and as much of `said` as fits. A nested error ends with the clause that matters.
 pub fn joined(start: &str, said: &str) -> String {
     let start = text::shorten_at_words(start, LONGEST * 2 / 3);
-    let said = text::shorten_at_words(&text::one_line(said), LONGEST - start.chars().count() - 2);
+    let said = logs::shortened(&text::one_line(said), LONGEST - start.chars().count() - 2);
     if start.is_empty() || said.is_empty() { start + &said } else { format!("{start}: {said}") }
 }
 
@@ -89,16 +89,18 @@ pub fn title(graph: &Graph, id: Id, cause: Option<&Cause>) -> String {
                     plain
                 }
             }),
-        Kind::Unreachable(failure)
-            if cause.is_some() && matches!(failure, Failure::Certificate | Failure::Tls | Failure::Dns) =>
-        {
+        Kind::Unreachable(failure) if cause.is_some() && (who.is_some() || problem.class == Class::Symptom) => {
             let address = problem.blames.first().map_or("", |(address, _)| address);
             let verb = match failure {
                 Failure::Certificate => "rejects the certificate of",
                 Failure::Dns => "cannot resolve",
                 _ => "cannot reach",
             };
-            joined(&format!("{} {verb} {address}", who.as_deref().unwrap_or("A client")), logs::core(&said()))
+            let task = cause.into_iter().flat_map(|cause| &cause.trail).find_map(|&effect| match graph[effect].kind {
+                Kind::Hung(task) => Some(text::capitalised(task.noun())),
+                _ => None,
+            });
+            joined(&format!("{} {verb} {address}", task.or(who).as_deref().unwrap_or("A client")), logs::core(&said()))
         }
         Kind::Message | Kind::Alert | Kind::Requests => {
             plain.split_once(": ").map_or(plain.clone(), |(start, said)| joined(start, said))

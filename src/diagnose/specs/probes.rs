@@ -26,6 +26,7 @@ pub fn failing(input: &Input, pod: &Entry, container: &Container, name: &str) ->
     let failure = failures.iter().max_by_key(|event| event.count);
     let said = failure.map_or("", |event| event.message.as_str());
     let (reason, cite) = wrong_protocol(spec, probe, said)
+        .or_else(|| cannot_listen(input, container, probe))
         .or_else(|| wrong_port(input, container, spec, probe, said))
         .or_else(|| wrong_path(probe, said))
         .or_else(|| too_early(input, container, spec, probe, said).filter(|_| kill.is_some()))?;
@@ -109,6 +110,17 @@ pub fn served_ports(input: &Input, container: Option<&Container>, spec: Spec) ->
     ports.sort();
     ports.dedup_by(|later, earlier| later.0 == earlier.0);
     ports
+}
+
+/// The container says itself why nothing answers on the probe's port.
+fn cannot_listen(input: &Input, container: &Container, probe: Spec) -> Option<(String, Cite)> {
+    let port = port_of(probe);
+    let logs = container.logs.iter().rev().take(2).map(|log| Output::log_end(input.store.file(*log), None));
+    let line = logs.flat_map(|log| logs::read(input, &log, 100)).find(|line| {
+        ["cannot bind", "failed to bind", "could not bind", "ddress already in use"].iter().any(|own| line.text.contains(own))
+            && line.text.split(|c: char| !c.is_ascii_digit()).any(|number| !port.is_empty() && number == port)
+    })?;
+    Some((format!("asks port {port}, which it cannot bind"), line.cite))
 }
 
 fn is_unanswered(said: &str) -> bool {
