@@ -57,8 +57,9 @@ impl Bundle {
         rules: Arc<RuleSet>,
         choices: Choices,
     ) -> Result<Bundle, String> {
-        let (mut store, scanned) = builder.build(packs);
+        let (mut store, mut scanned) = builder.build(packs);
         crate::cluster::history::mark(&mut store, &scanned);
+        crate::cluster::printed::add(&store, &mut scanned);
         let cluster = Cluster::join(&store, &scanned, &choices.clock);
         let diagnosis = judge(&diagnose::Input::new(&store, &cluster, &rules), &scanned, &choices);
         let gate = gate(&store, &scanned, &rules);
@@ -120,6 +121,7 @@ impl Bundle {
         let Store { files, problems, .. } = &self.store;
         let is_understood = |file: &crate::store::File| {
             matches!(file.content, Content::Objects(_) | Content::Table)
+                || file.blocks.iter().any(|block| !block.printed.is_empty())
                 || file.looks_like == crate::scan::JUNIT_REPORT
                 || file.blocks.iter().any(|block| block.entries > 0)
         };

@@ -165,7 +165,7 @@ impl Clock {
 }
 
 /// When the collector ran. Of several collections this takes the latest, whose objects are the ones that are kept.
-fn gathered(store: &Store) -> Option<Span> {
+pub(super) fn gathered(store: &Store) -> Option<Span> {
     let files =
         store.files.iter().filter(|file| file.name() == "timestamp" && file.size < 1 << 20 && !file.place.is_history);
     let mut runs: Vec<Span> = files

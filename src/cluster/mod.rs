@@ -13,6 +13,7 @@ pub mod job;
 pub mod node;
 pub mod objects;
 pub mod pod;
+pub mod printed;
 mod runtime;
 pub mod source;
 pub mod task;
@@ -33,7 +34,6 @@ use std::collections::BTreeMap;
 pub struct Cluster {
     pub kind: Kind,
     pub objects: objects::Objects,
-    pub tables: Vec<runtime::Table>,
     pub nodes: Nodes,
     pub clock: Clock,
     pub pods: Vec<pod::Pod>,
@@ -93,9 +93,9 @@ impl Span {
 impl Cluster {
     pub fn join(store: &Store, findings: &FileFindings, choice: &ClockChoice) -> Cluster {
         let tables = runtime::tables(store);
-        let objects = objects::Objects::collect(store, findings, &tables);
-        let nodes = Nodes::collect(store, &objects, &tables);
-        let pods = pod::collect(&objects, &tables, &nodes);
+        let objects = objects::Objects::collect(store, findings);
+        let nodes = Nodes::collect(store, &objects);
+        let pods = pod::collect(&objects, &nodes);
         let mut containers = container::from_pods(&pods, &objects);
         runtime::add_containers(&mut containers, store, &objects, &tables, &nodes);
         runtime::add_logged(&mut containers, store, &nodes, &pods);
@@ -111,7 +111,6 @@ impl Cluster {
                 .unwrap_or(Kind::Files),
             clock: Clock::new(store, findings, &objects, choice),
             objects,
-            tables,
             nodes,
             pods,
             containers,
@@ -161,7 +160,8 @@ impl Cluster {
 
     /// When the state of objects and containers was read.
     pub fn collected(&self) -> Option<Time> {
-        self.clock.gathered.map(|span| span.from).or(self.span.map(|span| span.to))
+        let printed = self.objects.printed_at.filter(|moment| moment.is_measured).map(|moment| moment.time);
+        self.clock.gathered.map(|span| span.from).or(printed).or(self.span.map(|span| span.to))
     }
 
     pub fn version(&self) -> Option<&str> {
@@ -196,8 +196,8 @@ impl Cluster {
             let start = self.span.map(|span| span.from).or(times.iter().copied().min()).unwrap_or_default();
             times.into_iter().for_each(|time| Span::extend(&mut self.span, Span::at(time.max(start))));
         }
-        if let Some(gathered) = self.clock.gathered {
-            Span::extend(&mut self.span, Span::at(gathered.from));
+        if let Some(time) = self.clock.gathered.map(|span| span.from).or(self.objects.printed_at.map(|own| own.time)) {
+            Span::extend(&mut self.span, Span::at(time));
         }
     }
 

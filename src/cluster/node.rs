@@ -1,10 +1,8 @@
 //! Nodes. One host can appear as a Node object, a folder named by address, and a name in a journal.
 
 use super::objects::Objects;
-use super::runtime::Table;
 use super::{Span, pod};
 use crate::layout::{BOOTSTRAP_HOST, Kind, Purpose};
-use crate::object::table::TableKind;
 use crate::store::{File, Store};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -44,7 +42,7 @@ impl std::ops::Index<NodeId> for Nodes {
 }
 
 impl Nodes {
-    pub fn collect(store: &Store, objects: &Objects, tables: &[Table]) -> Nodes {
+    pub fn collect(store: &Store, objects: &Objects) -> Nodes {
         let mut nodes = Nodes::default();
         for object in objects.of_kind("Node") {
             let has_role = |role: &str| object.label(&format!("node-role.kubernetes.io/{role}")).is_some();
@@ -60,8 +58,8 @@ impl Nodes {
             nodes.alias(index, object.text("status.hostIP"));
         }
         nodes.add_journal_hosts(store, has_objects);
-        let rows = tables.iter().flat_map(|table| &table.rows).filter(|row| row.kind == TableKind::Pods);
-        rows.filter_map(pod::node_in_row).take(20 * MOST_NODES).for_each(|name| _ = nodes.find_or_add(name));
+        let named = objects.of_kind("Pod").iter().map(pod::node_name).filter(|name| !name.is_empty());
+        named.take(20 * MOST_NODES).for_each(|name| _ = nodes.find_or_add(name));
         nodes.finish();
         nodes
     }

@@ -1,8 +1,7 @@
 //! The one index of a cluster's objects, of all kinds. A must-gather can hold several copies, fetched at different moments.
 
-use super::runtime::Table;
 use crate::layout::{self, Purpose};
-use crate::object::{self, Depth, Fault, Name, Object, Parsed, Syntax, Tree, Value, interval, kinds};
+use crate::object::{self, Depth, Fault, Form, Name, Object, Syntax, Tree, Value, interval, kinds, printed};
 use crate::scan::{BlockFindings, Content};
 use crate::store::{Cite, File, FileFindings, FileId, Store};
 use crate::time::Time;
@@ -12,6 +11,9 @@ use std::rc::Rc;
 
 /// The kind given to the reports of crictl, podman and docker, which name none.
 pub const CONTAINER_REPORT: &str = "ContainerReport";
+
+/// Stands for the namespace of a list that covers them all.
+const ALL_NAMESPACES: &str = "*";
 
 /// An object's rank in the index. It never leaves the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,26 +44,22 @@ pub struct Objects {
     /// The live objects and then the manifests, each in the order of their keys.
     entries: Vec<Entry>,
     live: usize,
-    /// The kind and namespace of each list that was read whole, and its file.
-    lists: BTreeSet<(String, String, FileId)>,
+    /// The kind and namespace of each list that was read whole, and where it starts.
+    lists: BTreeSet<(String, String, Cite)>,
+    /// When the printed objects were printed.
+    pub printed_at: Option<printed::Moment>,
 }
 
 impl Objects {
-    pub fn collect(store: &Store, findings: &FileFindings, tables: &[Table]) -> Objects {
+    pub fn collect(store: &Store, findings: &FileFindings) -> Objects {
         let mut objects = Objects::default();
         for (file, blocks) in store.files.iter().zip(findings).filter(|(file, _)| !file.place.is_history) {
             objects.add_file(file, blocks);
         }
-        for table in tables {
-            // A later row in one file is the more recent.
-            let rows = table.rows.iter().rev().filter_map(|row| row.to_object()).collect();
-            let parsed = Parsed { objects: rows, ..Parsed::default() };
-            objects.add_file(store.file(table.file), &[Rc::new(BlockFindings { parsed, ..BlockFindings::default() })]);
-        }
         // Of two copies this takes the one in a list, as `oc get` would have shown it, and then the newer.
         let rank = |entry: &Entry| {
             let is_listed = layout::stem(&store.file(entry.file).path) != entry.name();
-            (!entry.object().bytes.is_empty(), is_listed, entry.root().number::<u64>("metadata.resourceVersion"))
+            (entry.object().form, is_listed, entry.root().number::<u64>("metadata.resourceVersion"))
         };
         let entries = &mut objects.entries;
         entries.sort_by(|left, right| {
@@ -94,8 +92,10 @@ impl Objects {
                 let kind = Some(&object.kind).filter(|kind| !kind.is_empty()).or(listed);
                 let Some(kind) = kind.map(String::as_str).or_else(|| unstated_kind(root, file)) else { continue };
                 let key = Name::of(kind, root.text("metadata.namespace"), root.text("metadata.name"));
-                let is_manifest = is_manifest(root, kind, file);
+                let is_document = object.form == Form::Document;
+                let is_manifest = is_document && is_manifest(root, kind, file);
                 if object.is_listed
+                    && is_document
                     && !is_manifest
                     && lists.iter().all(|(own, namespace)| (own, namespace) != (&key.kind, &key.namespace))
                 {
@@ -106,10 +106,16 @@ impl Objects {
                     self.entries.push(Entry { id, key, file: file.id, is_manifest, block, index, whole });
                 }
             }
+            for printed::List { kind, namespace, line } in &block.parsed.printed_lists {
+                let namespace = namespace.as_deref().unwrap_or(ALL_NAMESPACES).to_owned();
+                self.lists.insert((kind.clone(), namespace, file.cite(*line)));
+            }
+            self.printed_at = self.printed_at.or(block.parsed.printed_at);
             let namespace = file.place.namespace.iter();
             lists.extend(namespace.flat_map(|own| block.parsed.lists.iter().map(|kind| (kind.clone(), own.clone()))));
         }
-        self.lists.extend(lists.into_iter().filter(|_| is_whole).map(|(kind, namespace)| (kind, namespace, file.id)));
+        self.lists
+            .extend(lists.into_iter().filter(|_| is_whole).map(|(kind, namespace)| (kind, namespace, file.cite(1))));
     }
 
     /// The live objects.
@@ -150,8 +156,10 @@ impl Objects {
 
     /// Where the list of this kind starts, if it was collected whole.
     pub fn list(&self, kind: &str, namespace: &str) -> Option<Cite> {
-        let key = |file| (kinds::key(kind, ""), namespace.to_owned(), FileId(file));
-        self.lists.range(key(0)..=key(u32::MAX)).next().map(|&(.., file)| Cite { file, line: 1 })
+        [namespace, ALL_NAMESPACES].into_iter().find_map(|namespace| {
+            let key = |file| (kinds::key(kind, ""), namespace.to_owned(), Cite { file: FileId(file), line: 0 });
+            self.lists.range(key(0)..=key(u32::MAX)).next().map(|&(.., cite)| cite)
+        })
     }
 
     /// The live object or else the manifest that a reference means. Events leave the API group out, and owner
@@ -226,6 +234,11 @@ impl Entry {
     /// It is known only from what `oc get` or `oc describe` printed, which leaves much out.
     pub fn is_printed(&self) -> bool {
         self.object().bytes.is_empty()
+    }
+
+    /// It is known only from a table, so it may have labels, owners and a spec that do not show.
+    pub fn is_row(&self) -> bool {
+        self.object().form == Form::Row
     }
 
     pub fn size(&self) -> usize {

@@ -1,11 +1,9 @@
 //! Pods, with the columns that `oc get pods` computes.
 
 use super::node::{NodeId, Nodes};
-use super::objects::{ObjectId, Objects};
-use super::runtime::Table;
+use super::objects::{Entry, ObjectId, Objects};
 use crate::log::shape::is_generated;
 use crate::object::Value;
-use crate::object::table::{TableKind, TableRow};
 use crate::store::Cite;
 use crate::time::Time;
 
@@ -29,7 +27,7 @@ pub struct Pod {
     pub object: Option<ObjectId>,
 }
 
-pub fn collect(objects: &Objects, tables: &[Table], nodes: &Nodes) -> Vec<Pod> {
+pub fn collect(objects: &Objects, nodes: &Nodes) -> Vec<Pod> {
     let mut pods = Vec::new();
     for object in objects.of_kind("Pod") {
         let (ready, status, restarts) = columns(object.root());
@@ -37,8 +35,8 @@ pub fn collect(objects: &Objects, tables: &[Table], nodes: &Nodes) -> Vec<Pod> {
         pods.push(Pod {
             namespace: object.namespace().to_owned(),
             name: object.name().to_owned(),
-            workload: workload(object.name(), object.text("spec.nodeName")),
-            node: nodes.find(object.text("spec.nodeName")),
+            workload: workload(object.name(), node_name(object)),
+            node: nodes.find(node_name(object)),
             ready,
             status,
             phase: object.text("status.phase").to_owned(),
@@ -47,43 +45,9 @@ pub fn collect(objects: &Objects, tables: &[Table], nodes: &Nodes) -> Vec<Pod> {
             created: object.created(),
             deadline: object.root().time("metadata.deletionTimestamp"),
             cite: object.cite_at("status.phase"),
-            object: Some(object.id),
+            object: (!object.is_row()).then_some(object.id),
         });
     }
-    // A table may leave out the namespace, and then its row is any pod of that name.
-    let mut known: rustc_hash::FxHashMap<String, Vec<String>> = Default::default();
-    let mut is_new = |namespace: &str, name: &str| {
-        let namespaces = known.entry(name.to_owned()).or_default();
-        let is_known = namespaces.iter().any(|own| own == namespace || own.is_empty() || namespace.is_empty());
-        namespaces.extend((!is_known).then(|| namespace.to_owned()));
-        !is_known
-    };
-    pods.iter().for_each(|pod| _ = is_new(&pod.namespace, &pod.name));
-    for table in tables {
-        // A later table in one file is the more recent.
-        for row in table
-            .rows
-            .iter()
-            .rev()
-            .filter(|row| row.kind == TableKind::Pods && is_new(row.cell("NAMESPACE"), row.name()))
-        {
-            let number =
-                |text: &str| text.split_whitespace().next().and_then(|digits| digits.parse().ok()).unwrap_or(0);
-            let (ready, total) = row.cell("READY").split_once('/').unwrap_or_default();
-            pods.push(Pod {
-                namespace: row.cell("NAMESPACE").to_owned(),
-                name: row.name().to_owned(),
-                workload: workload(row.name(), node_in_row(row).unwrap_or_default()),
-                node: node_in_row(row).and_then(|name| nodes.find(name)),
-                ready: (number(ready), number(total)),
-                status: row.cell("STATUS").to_owned(),
-                restarts: number(row.cell("RESTARTS")),
-                cite: Cite { file: table.file, line: row.line },
-                ..Pod::default()
-            });
-        }
-    }
-    pods.sort_by(|left, right| (&left.namespace, &left.name).cmp(&(&right.namespace, &right.name)));
     pods
 }
 
@@ -103,6 +67,11 @@ pub fn find<'a>(pods: &'a [Pod], namespace: &str, name: &str) -> Option<&'a Pod>
 
 /// READY, STATUS and RESTARTS. Once a pod has initialised, its init containers' restarts no longer count.
 pub fn columns(pod: Value) -> ((u32, u32), String, u32) {
+    if let Some((ready, total)) = pod.text("status.columns.READY").split_once('/') {
+        let number = |text: &str| text.split(' ').next().and_then(|digits| digits.parse().ok()).unwrap_or(0);
+        let (status, restarts) = (pod.text("status.columns.STATUS"), pod.text("status.columns.RESTARTS"));
+        return ((number(ready), number(total)), status.to_owned(), number(restarts));
+    }
     let gate =
         pod.condition("PodScheduled").map(|own| own.text("reason")).filter(|reason| *reason == "SchedulingGated");
     let mut status = gate.unwrap_or(pod.first(&["status.reason", "status.phase"])).to_owned();
@@ -172,14 +141,19 @@ const STATIC_PODS: [&str; 12] = [
     "etcd",
 ];
 
-pub fn node_in_row(row: &TableRow) -> Option<&str> {
+/// A row may have no column for the node, but a static pod's name tells it.
+pub fn node_name(pod: &Entry) -> &str {
     let by_name = || {
-        let rest = STATIC_PODS.iter().find_map(|name| row.name().strip_prefix(name)?.strip_prefix('-'))?;
+        let rest = STATIC_PODS.iter().find_map(|name| pod.name().strip_prefix(name)?.strip_prefix('-'))?;
         let is_other_pod =
             rest.starts_with("guard") || rest.rsplit('-').next().is_some_and(|last| is_generated(last.as_bytes()));
         (!is_other_pod && (rest.contains("master") || rest.starts_with("ip-") || rest.contains('.'))).then_some(rest)
     };
-    Some(row.cell("NODE")).filter(|node| !node.is_empty() && *node != "<none>").or_else(by_name)
+    pod.root()
+        .field("spec.nodeName")
+        .map(Value::scalar)
+        .or_else(|| by_name().filter(|_| pod.is_row()))
+        .unwrap_or_default()
 }
 
 /// A pod's name without its node, revision and generated suffixes, which is the same on every node and in every run.

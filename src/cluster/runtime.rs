@@ -6,7 +6,7 @@ use super::objects::{CONTAINER_REPORT, Objects};
 use super::pod;
 use crate::layout::{ContainerName, Place, Purpose};
 use crate::object::Value;
-use crate::object::table::{self, TableKind, TableRow};
+use crate::object::printed::runtime::{self as table, TableKind, TableRow};
 use crate::scan::Content;
 use crate::store::{Cite, File, FileId, Store};
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,8 +22,11 @@ pub fn tables(store: &Store) -> Vec<Table> {
     let current = || store.files.iter().filter(|file| !file.place.is_history);
     let tables = current().filter(|file| file.content == Content::Table).map(|file| (file, store.text(file)));
     // People paste a table together with the log lines that go with it.
-    let pastes = current()
-        .filter(|file| file.content == Content::Log && file.place == Place::default() && file.size < LARGEST_PASTE);
+    let pastes = current().filter(|file| {
+        matches!(file.content, Content::Log | Content::Printed)
+            && file.place == Place::default()
+            && file.size < LARGEST_PASTE
+    });
     let is_few = pastes.clone().count() <= MOST_PASTES;
     let pastes = pastes.filter(|_| is_few).map(|file| (file, store.text(file)));
     let texts = tables.chain(pastes.filter(|(_, text)| table::has_header(text)));

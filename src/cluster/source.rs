@@ -86,7 +86,7 @@ pub fn attribute(store: &Store, nodes: &Nodes, pods: &[Pod], containers: &mut [C
 }
 
 fn is_excerpt(file: &File) -> bool {
-    let is_text = file.content != Content::Binary && file.looks_like != JUNIT_REPORT;
+    let is_text = !matches!(file.content, Content::Binary | Content::Printed) && file.looks_like != JUNIT_REPORT;
     file.place.bundle.is_none() && is_text && file.lines <= LONGEST_EXCERPT
 }
 

@@ -6,11 +6,10 @@ pub mod health;
 pub mod interval;
 mod json;
 pub mod kinds;
+pub mod printed;
 pub mod quantity;
-mod row_objects;
 pub mod selector;
 mod split;
-pub mod table;
 mod tree;
 mod yaml;
 
@@ -46,6 +45,16 @@ pub struct Object {
     /// Where it lies in its block, to be read whole.
     pub bytes: Range<u32>,
     pub is_listed: bool,
+    pub form: Form,
+}
+
+/// What an object was read from. Each tells more than the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Form {
+    Row,
+    Description,
+    #[default]
+    Document,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +71,8 @@ pub struct Parsed {
     pub objects: Vec<Object>,
     /// The kind of the items of each list that names one, even if it is empty.
     pub lists: Vec<String>,
+    pub printed_lists: Vec<printed::List>,
+    pub printed_at: Option<printed::Moment>,
     pub faults: Vec<Fault>,
 }
 
@@ -79,16 +90,20 @@ pub fn read(bytes: &[u8], syntax: Syntax, first_line: u32, depth: Depth) -> (Tre
 
 /// Reads the outline of each object in a block, which may start among a list's items. A broken one loses only itself.
 pub fn parse(block: &[u8], syntax: Syntax, first_line: u32) -> Parsed {
+    parse_to(block, syntax, first_line, first_line > 1, Depth::Outline)
+}
+
+fn parse_to(block: &[u8], syntax: Syntax, first_line: u32, continues: bool, depth: Depth) -> Parsed {
     let (mut parsed, mut buffer) = (Parsed::default(), Vec::new());
     let block = crate::log::plain(block, &mut buffer);
     let (mut line, mut counted) = (first_line, 0);
-    for document in split::documents(block, syntax, first_line > 1) {
+    for document in split::documents(block, syntax, continues) {
         let listed = document.kind.strip_suffix("List").filter(|kind| !kind.is_empty());
         let listed = listed.map(|kind| kinds::key(kind, &document.version));
         for range in document.objects {
             line = line.saturating_add(crate::bytes::count_newlines(&block[counted..range.start]) as u32);
             counted = range.start;
-            let (tree, fault) = read(&block[range.clone()], syntax, line, Depth::Outline);
+            let (tree, fault) = read(&block[range.clone()], syntax, line, depth);
             parsed.faults.extend(fault.filter(|_| parsed.faults.len() < MOST_FAULTS));
             let root = tree.root();
             let kind = match root.text("kind") {
@@ -99,7 +114,7 @@ pub fn parse(block: &[u8], syntax: Syntax, first_line: u32) -> Parsed {
             };
             if let Some(kind) = kind.filter(|_| root.entries().next().is_some()) {
                 let bytes = range.start as u32..range.end as u32;
-                parsed.objects.push(Object { kind, tree, bytes, is_listed: document.is_list });
+                parsed.objects.push(Object { kind, tree, bytes, is_listed: document.is_list, form: Form::Document });
             }
         }
         parsed.lists.extend(listed);

@@ -3,9 +3,10 @@
 use crate::archive;
 use crate::layout::{self, Place, Purpose};
 use crate::log::{self, Carry, Parser};
-use crate::object::{self, Syntax, table};
+use crate::object::{self, Syntax, printed};
 use crate::text;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Content {
@@ -14,6 +15,9 @@ pub enum Content {
     Objects(Syntax),
     /// YAML or JSON that holds no objects, or only history.
     Data(Syntax),
+    /// What `kubectl` or `oc` printed, with no log lines beside it.
+    Printed,
+    /// A container runtime's.
     Table,
     Text,
     Binary,
@@ -40,10 +44,37 @@ fn is_junit(bytes: &[u8]) -> bool {
     text::lines(head).take(5).any(starts_line) && text::find(head, b"<testsuite").is_some()
 }
 
+/// What a file holds, if printed objects are among it.
+pub fn sniff_printed(place: &Place, bytes: &[u8]) -> Option<Content> {
+    let may_be = match (&place.purpose, place.bundle) {
+        (Purpose::ContainerLog(_) | Purpose::Reference, _) => false,
+        (Purpose::Unknown, _) | (_, None) => !bytes.starts_with(layout::SECTION_START.as_bytes()),
+        _ => false,
+    };
+    let survey = may_be.then(|| survey(bytes)).filter(|survey| !survey.printed.is_empty())?;
+    // What a program in a bundle prints into its log may be long past.
+    if survey.has_log { place.bundle.is_none().then_some(Content::Log) } else { Some(Content::Printed) }
+}
+
+pub fn survey(bytes: &[u8]) -> printed::Survey {
+    printed::survey(&text::decode(log::plain(bytes, &mut Vec::new())))
+}
+
+/// A copy in which these lines of a block are blank. Every offset stays.
+pub fn without_lines(block: &[u8], lines: &[Range<u32>]) -> Vec<u8> {
+    let mut copy = block.to_vec();
+    for (line, number) in copy.split_mut(|byte| *byte == b'\n').zip(1..) {
+        if lines.get(lines.partition_point(|range| range.end <= number)).is_some_and(|range| range.contains(&number)) {
+            line.fill(b' ');
+        }
+    }
+    copy
+}
+
 pub fn sniff(path: &str, place: &Place, bytes: &[u8]) -> Content {
     let mut buffer = Vec::new();
     let head = log::plain(&bytes[..bytes.len().min(HEAD)], &mut buffer);
-    let is_table = || table::holds_table(&text::decode(head));
+    let is_table = || printed::runtime::holds_table(&text::decode(head));
     let timed = || timed_lines(head);
     let purpose = match &place.purpose {
         // Outside a bundle, a file's name is only what somebody chose to call it.

@@ -46,6 +46,7 @@ pub struct FileHead {
 pub struct Piece {
     pub file: u32,
     pub content: Content,
+    pub has_printed: bool,
     /// The program that wrote the file, if its path tells.
     pub program: String,
     pub first_line: u32,
@@ -73,6 +74,7 @@ struct OpenFile {
     modified: Option<i64>,
     program: String,
     content: Option<Content>,
+    has_printed: bool,
     marker: Option<Vec<u8>>,
     next_line: u32,
     lead: usize,
@@ -184,6 +186,10 @@ impl Cutter {
                     memchr::memmem::rfind(text, marker).filter(|&at| at > BLOCK / 16 || file.next_line > 1)
                 }
                 (None, Content::Objects(_)) => None,
+                // A description stays in one block, so that the scan can tell its lines from a log's.
+                (None, _) if file.has_printed => memchr::memmem::rfind(text, b"\nName:")
+                    .filter(|&at| at > 0)
+                    .or_else(|| memchr::memrchr(b'\n', text)),
                 (None, _) => memchr::memrchr(b'\n', text),
             };
             match cut {
@@ -215,6 +221,7 @@ impl Cutter {
             batch.pieces.push(Piece {
                 file: self.files,
                 content: content::scanned_as(content, text),
+                has_printed: file.has_printed,
                 program,
                 first_line,
                 lines,
@@ -261,7 +268,10 @@ impl OpenFile {
             listing.problems.push(Problem { path: path.clone(), message, kind: ProblemKind::Unreadable });
         }
         let is_text = is_failed_download || looks_like == content::JUNIT_REPORT;
-        let content = if is_text { Content::Text } else { content::sniff(&path, &place, text) };
+        let printed = content::sniff_printed(&place, text).filter(|_| !is_text);
+        self.has_printed = printed.is_some();
+        let content =
+            if is_text { Content::Text } else { printed.unwrap_or_else(|| content::sniff(&path, &place, text)) };
         let first_line = crate::text::lines(&text[..text.len().min(1024)]).next().unwrap_or_default();
         let section = layout::section_container(&crate::text::decode(first_line));
         if let Content::Objects(syntax) = content {

@@ -43,6 +43,15 @@ impl Scanner {
             let mut block = BlockSummary::new(piece, used as u32, length as u32);
             used += length;
             match piece.content {
+                Content::Log | Content::Printed if piece.has_printed => {
+                    let printed = content::survey(text).printed;
+                    let rest = content::without_lines(text, &printed);
+                    let whole = Piece { lead: 0, start: 0, end: rest.len(), program: piece.program.clone(), ..*piece };
+                    lines::scan(&self.rules, &whole, &rest, &mut self.buffers, &mut block);
+                    let in_file = |line: u32| line.saturating_add(piece.first_line - 1);
+                    block.index.printed =
+                        printed.iter().map(|lines| in_file(lines.start)..in_file(lines.end)).collect();
+                }
                 Content::Log => lines::scan(&self.rules, piece, bytes, &mut self.buffers, &mut block),
                 Content::Objects(syntax) => block.findings.parsed = object::parse(text, syntax, piece.first_line),
                 _ => {}

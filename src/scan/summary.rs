@@ -38,6 +38,8 @@ pub struct BlockIndex {
     /// The length of each tick.
     pub tick_seconds: u32,
     pub streams: Vec<Stream>,
+    /// The lines of printed objects, which are no part of a log.
+    pub printed: Vec<std::ops::Range<u32>>,
 }
 
 /// The lines of one program on one host. Both are empty outside a journal.
@@ -61,7 +63,7 @@ pub struct Tick {
 }
 
 /// What the diagnosis needs from a block.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct BlockFindings {
     pub series: Vec<Series>,
     pub notes: Vec<Note>,

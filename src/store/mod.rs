@@ -205,7 +205,8 @@ impl Store {
                 (block.first_line..lines.end).zip(log::records(log::plain(&text, &mut buffer), &mut parser))
             {
                 if number >= lines.start {
-                    each(number, line, &record);
+                    let is_printed = block.printed.iter().any(|printed| printed.contains(&number));
+                    each(number, line, &Record { is_framing: record.is_framing || is_printed, ..record });
                 }
             }
         }

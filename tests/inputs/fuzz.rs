@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use gatherscope::log::{self, Carry, Parser, dial, gist, quote, shape};
-use gatherscope::object::{self, Syntax, table};
+use gatherscope::object::{self, Syntax, printed};
 use gatherscope::query::Query;
 use gatherscope::query::logs::{Anchor, Filter, GetLog};
 use gatherscope::query::overview::GetOverview;
@@ -141,12 +141,14 @@ fn read_objects(bytes: &[u8]) {
     for (syntax, continues) in
         [(Syntax::Yaml, false), (Syntax::Yaml, true), (Syntax::Json, false), (Syntax::Json, true)]
     {
-        object::parse(bytes, syntax, 1, continues);
+        object::parse(bytes, syntax, 1 + u32::from(continues));
     }
 }
 
 fn read_tables(bytes: &[u8]) {
-    table::parse(&gatherscope::text::decode(bytes)).iter().for_each(|row| _ = row.to_object());
+    let text = gatherscope::text::decode(bytes);
+    printed::runtime::parse(&text);
+    printed::merge(vec![printed::read("pasted.txt", &text)], &[], None);
 }
 
 fn read_files(files: Files) {

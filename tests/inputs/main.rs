@@ -9,6 +9,7 @@ mod layouts;
 #[allow(dead_code)]
 #[path = "../archive/pack.rs"]
 mod pack;
+mod printed;
 mod properties;
 mod read;
 mod samples;
