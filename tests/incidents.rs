@@ -189,6 +189,14 @@ fn the_louder_errors_around_the_sandbox_are_not_causes() {
 }
 
 #[test]
+fn the_sandbox_event_alone_outweighs_the_missing_kind() {
+    let analysis = analyze(&pod_sandbox::bundle_without_resources());
+    analysis.not_a_cause("no matches for kind \"MachineConfig\"");
+    analysis.first_cause(&["netplugin failed"]);
+    analysis.require_verdict(&["failing"]);
+}
+
+#[test]
 fn a_cycle_of_api_server_resolver_and_sdn_is_one_deadlock() {
     let analysis = Upload::loose_files(&dns_deadlock::files()).analyze(&[]);
     let cause = analysis.first_cause(&["retried or failed 14089"]);

@@ -14,10 +14,12 @@ const MASTERS: [(&str, &str); 3] =
 /// bootkube gives up after twenty minutes and needs some seconds to start again.
 const ROUND: i64 = 1212;
 const ROUNDS: i64 = 10;
+const START: &str = "2020-02-18T10:05:00Z";
+const LENGTH: i64 = 300 + ROUNDS * ROUND + 500;
 
 pub fn bundle() -> Bundle {
-    let start = moment("2020-02-18T10:05:00Z");
-    let end = start + 300 + ROUNDS * ROUND + 500;
+    let start = moment(START);
+    let end = start + LENGTH;
     let mut bundle = Bundle::new("log-bundle", end);
     for (unit, log) in bootstrap_journals(start, end) {
         bundle.file(
@@ -56,6 +58,29 @@ pub fn bundle() -> Bundle {
     for name in ["clusteroperators", "clusterversion", "machineconfigpools", "kubecontrollermanager"] {
         bundle.file(&format!("resources/{name}.json"), "");
     }
+    bundle
+}
+
+/// The same failure when the API gave the collector nothing. Only the sandbox's event was saved, and the masters run pods.
+pub fn bundle_without_resources() -> Bundle {
+    let (mut bundle, start) = (bundle(), moment(START));
+    let end = start + LENGTH;
+    let [.., (_, mut events)] = objects(start, end);
+    events.retain(|event| event["reason"] == "FailedCreatePodSandBox");
+    bundle.retain(|path| !path.starts_with("resources/"));
+    for name in ["pods", "nodes", "events", "clusteroperators", "clusterversion"] {
+        bundle.file(&format!("resources/{name}.json"), "");
+    }
+    for (name, address) in &MASTERS[..2] {
+        // The journal no longer reaches back to the node's registration.
+        let mut kubelet = Log::new(name);
+        let running = r#"$I kubelet.go:1930] SyncLoop (PLEG): "sdn-k0x7b_openshift-sdn(4f1c22ab)", event: &pleg.PodLifecycleEvent{ID:"4f1c22ab", Type:"ContainerStarted"}"#;
+        kubelet.program("hyperkube", 1033).set("node", name).say(start + 400, running);
+        let status = "$I kubelet_getters.go:172] status for pod etcd-member-$node updated to Running";
+        kubelet.chatter(start + 405, end, 30, status);
+        bundle.file(&format!("control-plane/{address}/journals/kubelet.log"), kubelet.journal(name, false));
+    }
+    bundle.file("sandbox-event.json", format!("{:#}\n", events[0]));
     bundle
 }
 
