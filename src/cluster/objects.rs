@@ -318,6 +318,10 @@ impl Entry {
 }
 
 fn is_manifest(object: Value, kind: &str, file: &File) -> bool {
+    // A cluster makes these itself.
+    if matches!(kind, "Node" | "CertificateSigningRequest") {
+        return false;
+    }
     let has_status =
         object.at("status").entries().any(|entry| !entry.scalar().is_empty() || entry.items().next().is_some());
     let is_stored = !object.first(&["metadata.uid", "metadata.creationTimestamp"]).is_empty();

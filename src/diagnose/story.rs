@@ -3,6 +3,7 @@
 use super::Input;
 use super::logs::{self, Output};
 use crate::cluster::Cluster;
+use crate::cluster::event::Event;
 use crate::cluster::node::NodeId;
 use crate::cluster::objects::Entry;
 use crate::layout::{Kind, Purpose};
@@ -114,7 +115,9 @@ fn bootstrap(input: &Input) -> Option<Story> {
             _ => None,
         };
         let reached = match &by_node {
-            Some(nodes) => nodes.values().max().copied().filter(|_| nodes.len() * 2 > masters),
+            Some(nodes) => nodes.values().max().copied().filter(|_| nodes.len() * 2 > masters).or_else(|| {
+                first_scheduled_pod(cluster).filter(|_| milestone == Milestone::Registered)
+            }),
             None => seen(milestone).first().map(|(time, cite, _)| (*time, *cite)),
         };
         let can_tell = match milestone {
@@ -171,6 +174,15 @@ fn bootstrap(input: &Input) -> Option<Story> {
         awaited: waiting.map(|_| awaited),
         teardowns,
     })
+}
+
+/// A kubelet that reports on a pod which was scheduled to it has registered, even if its journal no longer says so.
+fn first_scheduled_pod(cluster: &Cluster) -> Option<(Time, Cite)> {
+    let is_scheduled = |event: &&Event| {
+        let node = event.node.map(|node| &cluster.nodes[node]).filter(|node| node.role != "bootstrap");
+        event.kind == "Pod" && node.is_some_and(|node| !event.name.ends_with(&node.name))
+    };
+    cluster.events.iter().filter(is_scheduled).find_map(|event| Some((event.first?, event.cite)))
 }
 
 fn nodes_that_reached(cluster: &Cluster, milestone: Milestone) -> BTreeMap<NodeId, (Time, Cite)> {

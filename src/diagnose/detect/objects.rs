@@ -99,9 +99,14 @@ fn of_objects(input: &Input, subject: &str, state: &str, members: &[(&Entry, Sig
     // A job, a build or any other run that failed is history, and a claim or a volume matters only to a pod that needs it.
     let has_run = ["status.startTime", "status.startTimestamp", "status.startedAt"]
         .iter()
-        .any(|path| first.root().field(path).is_some());
+        .any(|path| first.root().field(path).is_some())
+        || first.condition_is("Failed", "True").is_some();
+    // An operator says itself whether a degraded part of it matters.
+    let is_managed = |operator: &Entry| input.topology.namespaces_of(operator.name()).iter().any(|(own, _)| own == first.namespace());
+    let is_operators = matches!(sign, Sign::Condition(own) if own.text("type") == "Degraded")
+        && input.cluster.objects.of_kind("ClusterOperator").iter().any(is_managed);
     let is_storage = first.kind().starts_with("PersistentVolume");
-    problem.gravity = (!is_storage).then_some(Gravity::Minor);
+    problem.gravity = (!is_storage && !is_operators).then_some(Gravity::Minor);
     if has_run {
         problem.episode.status = Status::Stopped;
     } else if input.is_younger(problem.episode.first, if matches!(sign, Sign::Deleting) { 30 } else { 10 }) {

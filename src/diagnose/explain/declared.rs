@@ -26,7 +26,8 @@ pub fn explain(graph: &mut Graph) {
     let harmful: FxHashSet<Id> = impacts.flat_map(|&id| graph.upstream(id)).collect();
     let down: Vec<bool> = graph.ids().map(|id| graph.is_open(id) && takes_down(graph, id)).collect();
     for &effect in &open {
-        if !graph.causes(effect).is_empty() && !(graph[effect].is_state() && graph.is_dead_end(effect)) {
+        let is_unexplained = graph.causes(effect).is_empty() || graph[effect].is_state() && graph.is_dead_end(effect);
+        if !is_unexplained {
             continue;
         }
         let mut causes: Vec<Id> =
@@ -100,10 +101,8 @@ fn fits(graph: &Graph, effect: Id, cause: Id, is_down: bool) -> bool {
     let is_younger =
         graph.status(cause) == Status::Transient && graph.is_ongoing(effect) && own.episode.onset < other.episode.onset;
     let is_running = graph.knows_state && graph.story.is_none_or(|story| !story.is_bootstrap);
-    is_deeper
-        && !(is_local && are_apart)
-        && !is_younger
-        && !(is_running && is_coincidence(graph, effect, cause, is_named))
+    let is_unrelated = is_local && are_apart || is_younger || is_running && is_coincidence(graph, effect, cause, is_named);
+    is_deeper && !is_unrelated
 }
 
 /// A rule that names one of the engine's checks does not mean every crash loop or failed connection in the cluster.

@@ -39,6 +39,7 @@ pub fn explain<'a>(
     }
     loose::add_fatals(&mut graph);
     graph.open().into_iter().for_each(|id| same_place::by_line(&mut graph, id));
+    graph.open().into_iter().for_each(|id| same_place::by_rule(&mut graph, id));
     for id in graph.open() {
         calls::follow(&mut graph, id);
         if !graph[id].is_state() {

@@ -39,6 +39,27 @@ fn says_more(graph: &Graph, cause: Id, effect: Id) -> bool {
     }
 }
 
+/// Where a rule knows a failure both in general and by what it is about, the one explains the other.
+pub fn by_rule(graph: &mut Graph, effect: Id) {
+    let has_subject = |id: Id| matches!(&graph[id].kind, Kind::Rule(_, subject) if subject.pairs().next().is_some());
+    if !matches!(graph[effect].kind, Kind::Rule(..)) || has_subject(effect) || !graph.is_ongoing(effect) {
+        return;
+    }
+    let (own, is_local) = (&graph[effect], graph.rule(effect).local);
+    let is_same_failure = |&id: &Id| {
+        let other = &graph[id].episode;
+        graph[id].rule == own.rule
+            && has_subject(id)
+            && graph.is_current(id)
+            && graph[id].id != graph[id].rule
+            && !(is_local && other.nodes.is_disjoint(&own.episode.nodes))
+    };
+    if let Some(cause) = graph.ids().filter(is_same_failure).min_by_key(|&id| graph.status(id)) {
+        graph.confirm(cause);
+        graph.link(effect, cause, Basis::SamePlace, Vec::new());
+    }
+}
+
 /// For a problem that gives no reason itself: a fault that the same pod or program reports.
 pub fn by_writer(graph: &mut Graph, effect: Id) {
     if graph[effect].is_fault() || graph.root_class(effect) <= Class::Fatal {
@@ -64,6 +85,7 @@ fn fits(graph: &Graph, effect: Id, cause: Id) -> bool {
         && (graph.is_current(cause) || declared::began_in_time(graph, effect, cause));
     let is_same_program =
         |origin: &Origin| origin.program != "kubelet" && other.origins.iter().take(200).any(|own| own == origin);
+    let is_sidecar = |origin: &Origin| graph.is_ongoing(cause) && own.origins.iter().all(|own| own.program != origin.program);
     match &own.kind {
         _ if cause == effect => false,
         Kind::Containers(Trouble::NotReady, _) if matches!(other.kind, Kind::Containers(Trouble::CrashLoop, _)) => true,
@@ -71,7 +93,7 @@ fn fits(graph: &Graph, effect: Id, cause: Id) -> bool {
         Kind::Containers(..) => {
             is_fault
                 && (own.outputs.iter().all(|output| !output.is_killed)
-                    || other.origins.iter().any(|origin| origin.object.is_some()))
+                    || other.origins.iter().any(|origin| origin.object.is_some() || is_sidecar(origin)))
         }
         _ if own.is_state() => is_fault,
         Kind::Rule(..) if matches!(other.kind, Kind::Containers(..)) => {

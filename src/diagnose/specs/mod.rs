@@ -121,7 +121,7 @@ pub fn explain(graph: &mut Graph, effect: Id) -> bool {
         }
         _ => Vec::new(),
     };
-    found.into_iter().fold(false, |is_explained, found| attach(graph, effect, found) || is_explained)
+    found.into_iter().map(|found| attach(graph, effect, found)).filter(|is_linked| *is_linked).count() > 0
 }
 
 fn of_container(input: &Input, trouble: Trouble, container: &Container) -> Option<Found> {
