@@ -18,6 +18,7 @@ mod runtime;
 pub mod source;
 pub mod task;
 pub mod unit;
+mod unit_status;
 mod uptime;
 pub mod vip;
 mod year;

@@ -45,7 +45,10 @@ impl Nodes {
     pub fn collect(store: &Store, objects: &Objects) -> Nodes {
         let mut nodes = Nodes::default();
         for object in objects.of_kind("Node") {
-            let has_role = |role: &str| object.label(&format!("node-role.kubernetes.io/{role}")).is_some();
+            let has_role = |role: &str| {
+                object.label(&format!("node-role.kubernetes.io/{role}")).is_some()
+                    || object.label("kubernetes.io/role") == Some(role)
+            };
             let role = ["master", "control-plane", "infra", "worker"].into_iter().find(|role| has_role(role));
             let index = nodes.add(object.name());
             nodes.all[index].role = role.unwrap_or("worker").replace("control-plane", "master");

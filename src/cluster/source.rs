@@ -23,10 +23,13 @@ pub struct Source {
     pub container: Option<usize>,
     pub attempt: Option<usize>,
     pub is_container: bool,
+    pub is_installer: bool,
     /// The log of an attempt that a later one replaced.
     pub is_previous: bool,
     /// A short loose file, which someone cut out because it shows the failure.
     pub is_excerpt: bool,
+    /// It holds only kubectl's word that it could not fetch the log.
+    pub is_unfetched: bool,
     pub span: Option<Span>,
     pub block_spans: Vec<Option<Span>>,
 }
@@ -50,10 +53,14 @@ pub fn attribute(store: &Store, nodes: &Nodes, pods: &[Pod], containers: &mut [C
             node: placed,
             is_one_host: placed.is_some(),
             is_excerpt: is_excerpt(file),
+            is_installer: is_installer_log(file),
             program: layout::stem(&file.path).to_owned(),
             ..Source::default()
         };
+        source.is_unfetched = source.is_excerpt && file.lines <= 2 && is_fetch_error(&store.line(file.cite(1)));
+        source.is_excerpt &= !source.is_unfetched;
         let name = match &file.place.purpose {
+            _ if source.is_unfetched => None,
             Purpose::ContainerLog(name) => Some(name.clone()),
             Purpose::Log(unit) => {
                 source.program = unit.clone();
@@ -88,6 +95,14 @@ pub fn attribute(store: &Store, nodes: &Nodes, pods: &[Pod], containers: &mut [C
 fn is_excerpt(file: &File) -> bool {
     let is_text = !matches!(file.content, Content::Binary | Content::Printed) && file.looks_like != JUNIT_REPORT;
     file.place.bundle.is_none() && is_text && file.lines <= LONGEST_EXCERPT
+}
+
+fn is_fetch_error(line: &str) -> bool {
+    let line = line.to_lowercase();
+    line.trim_start_matches("error: ").starts_with("error from server")
+        && ["previous terminated container", "(notfound): pods", "is waiting to start"]
+            .iter()
+            .any(|own| line.contains(own))
 }
 
 /// The container that a section of a `cluster-info dump` names in its first line.
@@ -137,10 +152,13 @@ fn attach(container: &mut Container, attempt: Option<usize>, file: &File, store:
         return;
     }
     container.logs.push(file.id);
+    let names_pod = |file: &File| file.path.contains(&container.pod);
     if let Some(attempt) = attempt.map(|index| &mut container.attempts[index]) {
         // A rotated or retried copy never replaces the log itself.
         let is_copy = |file: &File| file.path.contains("/rotated/") || file.path.contains(".insecure");
-        if attempt.log.is_none_or(|known| is_copy(store.file(known)) || !is_copy(file)) {
+        if attempt.log.is_none_or(|known| {
+            (!is_copy(file), names_pod(file)) >= (!is_copy(store.file(known)), names_pod(store.file(known)))
+        }) {
             attempt.log = Some(file.id);
         }
     }

@@ -2,9 +2,11 @@
 
 use super::Cluster;
 use super::node::NodeId;
+use super::unit_status::{self, Activity};
 use crate::log::journal::program_name;
 use crate::rules::fact::Fact;
-use crate::store::{Cite, Store};
+use crate::scan::Content;
+use crate::store::{Cite, File, Store};
 use crate::text;
 use crate::time::{MINUTE, SECOND, Time};
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,8 +18,10 @@ pub struct Unit {
     pub name: String,
     pub failures: Vec<(Time, Cite)>,
     pub exit_status: String,
-    /// Its row in the list of failed units.
+    /// Its row in the list of failed units, or the line of `systemctl status` that says that it is down.
     pub listed: Option<Cite>,
+    /// It should run, and was stopped without an error.
+    pub is_stopped: bool,
     pub is_failing: bool,
 }
 
@@ -57,12 +61,30 @@ pub fn collect(cluster: &Cluster, store: &Store) -> Vec<Unit> {
             }
         }
     }
+    let mut running = BTreeSet::new();
+    let is_saved = |file: &&File| {
+        file.place.bundle.is_none()
+            && file.lines <= 2000
+            && matches!(file.content, Content::Log | Content::Text | Content::Printed)
+    };
+    for file in store.files.iter().filter(is_saved).take(2000) {
+        for status in unit_status::read(&store.text(file)) {
+            let key = (cluster.nodes.find(&status.host).or(cluster.source(file.id).node), status.name);
+            if status.activity == Activity::Running {
+                running.insert(key);
+            } else {
+                let unit = units.entry(key).or_default();
+                (unit.listed, unit.is_stopped) = (Some(file.cite(status.line)), status.activity == Activity::Stopped);
+            }
+        }
+    }
     let finish = |((node, name), mut unit): (_, Unit)| {
+        let is_running = running.contains(&(node, String::clone(&name)));
         (unit.node, unit.name) = (node, name);
         unit.failures.sort_unstable();
         // One failure takes two lines, and may be in several files.
         unit.failures.dedup_by(|later, earlier| later.0 - earlier.0 < SECOND);
-        unit.is_failing = unit.listed.is_some() || has_not_recovered(cluster, &unit);
+        unit.is_failing = unit.listed.is_some() || !is_running && has_not_recovered(cluster, &unit);
         unit
     };
     units.into_iter().map(finish).collect()

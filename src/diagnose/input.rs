@@ -70,7 +70,12 @@ impl<'a> Input<'a> {
         let is_kill = |event: &&Event| {
             event.reason == "Killing" && event.message.contains("probe") && is_own(event) && is_then(event)
         };
-        self.events_about("Pod", &container.namespace, &container.pod).rfind(is_kill)
+        // The event of the kill may have expired, or not have been saved.
+        let is_signalled = matches!(attempt.exit_code, Some(137 | 143)) && attempt.reason != "OOMKilled";
+        let is_failure =
+            |event: &&Event| is_signalled && event.message.starts_with("Liveness probe failed") && is_then(event);
+        let events = || self.events_about("Pod", &container.namespace, &container.pod);
+        events().rfind(is_kill).or_else(|| events().rfind(is_failure))
     }
 
     pub(super) fn was_killed(&self, container: &Container, attempt: &Attempt) -> bool {

@@ -93,7 +93,8 @@ impl Cause {
 
     /// Of the ways from each impact to one root. A root that is its own impact shows what else it hurts.
     fn gravest(ways: Vec<Cause>) -> Option<Cause> {
-        let (impacts, (gravity, confidence)) = (ways.len(), ways.iter().map(|way| (way.gravity, way.confidence)).min()?);
+        let (impacts, (gravity, confidence)) =
+            (ways.len(), ways.iter().map(|way| (way.gravity, way.confidence)).min()?);
         let shown = ways.into_iter().filter(|way| way.confidence == confidence);
         let way = shown.min_by_key(|way| (way.trail.len() == 1, way.gravity, Reverse(way.trail.len())))?;
         Some(Cause { gravity, impacts, ..way })

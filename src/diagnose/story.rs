@@ -60,6 +60,9 @@ pub fn tell(input: &Input) -> Option<Story> {
     if is_bootstrap_bundle { bootstrap(input) } else { version_change(input.cluster).or_else(|| bootstrap(input)) }
 }
 
+/// No run of the installer waits this long.
+pub const LONGEST_INSTALL: i64 = 12 * 60 * MINUTE;
+
 /// Each milestone with its name, and the minutes that it may take.
 const MILESTONES: [(Milestone, &str, i64); 9] = [
     (Milestone::ReleaseImage, "Release image", 10),
@@ -103,6 +106,10 @@ fn bootstrap(input: &Input) -> Option<Story> {
             .any(|series| series.node.is_some() || series.program.starts_with("bootkube"))
     };
     let is_installers_log = !has_node_image && !from_bootstrap.iter().any(is_from_host);
+    let latest = from_bootstrap.iter().filter_map(|milestone| Some(seen(*milestone).last()?.0)).max();
+    if is_installers_log && latest.zip(cluster.span).is_some_and(|(latest, span)| span.to - latest > LONGEST_INSTALL) {
+        return None;
+    }
     let masters = cluster.nodes.with_role("master").count();
     let knows_masters =
         cluster.nodes.with_role("master").any(|node| cluster.programs.contains_key(&(node, "kubelet".to_owned())))
@@ -115,9 +122,12 @@ fn bootstrap(input: &Input) -> Option<Story> {
             _ => None,
         };
         let reached = match &by_node {
-            Some(nodes) => nodes.values().max().copied().filter(|_| nodes.len() * 2 > masters).or_else(|| {
-                first_scheduled_pod(cluster).filter(|_| milestone == Milestone::Registered)
-            }),
+            Some(nodes) => nodes
+                .values()
+                .max()
+                .copied()
+                .filter(|_| nodes.len() * 2 > masters)
+                .or_else(|| first_scheduled_pod(cluster).filter(|_| milestone == Milestone::Registered)),
             None => seen(milestone).first().map(|(time, cite, _)| (*time, *cite)),
         };
         let can_tell = match milestone {

@@ -107,8 +107,9 @@ fn of_containers(input: &Input, trouble: Trouble, name: &str, members: Vec<usize
         problem.episode.onset =
             problem.episode.first.map(|first| first - looped).max(pod_created).min(problem.episode.first);
     }
-    // A job that failed once is routine. It matters if something else turns out to have waited for it.
-    if trouble == Trouble::Failed && worst.is_ready.is_some() && worst.restarts == 0 {
+    // A job that failed once is routine. It matters if something waited for it, or if somebody saved its log by hand.
+    let is_saved = worst.logs.iter().any(|log| input.cluster.source(*log).is_excerpt);
+    if trouble == Trouble::Failed && worst.is_ready.is_some() && worst.restarts == 0 && !is_saved {
         problem.episode.status = Status::Stopped;
     }
     problem.component = platform::component_of_container(worst);

@@ -30,6 +30,7 @@ fn machines(input: &Input, phase: &str) -> Option<Problem> {
         if let Some(field) = row.field("status.errorMessage").or(failed) {
             problem.outputs.push(Output::status(object.cite(field), field.scalar(), None, time));
         }
+        super::add_warnings(input, &mut problem, object);
         problem.origins.push(Origin::of_object(input.cluster, object));
         names.push(object.name());
     }

@@ -23,6 +23,9 @@ fn with_status(input: &Input, status: &str) -> Option<Problem> {
     if input.is_younger(problem.episode.first, if is_rebooting { 20 } else { 2 }) {
         problem.episode.status = Status::Transient;
     }
-    problem.gravity = Some(Gravity::Platform);
+    // A large cluster does without a few of its workers.
+    let is_spare = problem.episode.nodes.len() * 10 < input.cluster.nodes.all.len()
+        && problem.episode.nodes.iter().all(|node| input.cluster.nodes[*node].role != "master");
+    problem.gravity = Some(if is_spare { Gravity::Operator } else { Gravity::Platform });
     (problem.episode.count > 0).then_some(problem)
 }

@@ -102,7 +102,9 @@ fn of_objects(input: &Input, subject: &str, state: &str, members: &[(&Entry, Sig
         .any(|path| first.root().field(path).is_some())
         || first.condition_is("Failed", "True").is_some();
     // An operator says itself whether a degraded part of it matters.
-    let is_managed = |operator: &Entry| input.topology.namespaces_of(operator.name()).iter().any(|(own, _)| own == first.namespace());
+    let is_managed = |operator: &Entry| {
+        input.topology.namespaces_of(operator.name()).iter().any(|(own, _)| own == first.namespace())
+    };
     let is_operators = matches!(sign, Sign::Condition(own) if own.text("type") == "Degraded")
         && input.cluster.objects.of_kind("ClusterOperator").iter().any(is_managed);
     let is_storage = first.kind().starts_with("PersistentVolume");

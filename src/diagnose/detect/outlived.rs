@@ -4,7 +4,7 @@ use crate::cluster::Cluster;
 use crate::diagnose::Input;
 use crate::diagnose::episode::Status;
 use crate::diagnose::problem::{Class, Kind, Origin, Problem};
-use crate::diagnose::story::Story;
+use crate::diagnose::story::{LONGEST_INSTALL, Story};
 use crate::rules::fact::Fact;
 use crate::time::{MINUTE, Time};
 use crate::topology::platform;
@@ -13,6 +13,7 @@ pub fn resolve(input: &Input, story: Option<&Story>, problem: &mut Problem) {
     if problem.episode.status != Status::Resolved && input.rule(problem).order.is_empty() {
         by_collector(input.cluster, problem);
         by_restart(input.cluster, problem);
+        by_later_run(input, problem);
         story
             .filter(|story| story.is_bootstrap)
             .into_iter()
@@ -35,6 +36,17 @@ fn by_collector(cluster: &Cluster, problem: &mut Problem) {
     let is_own_host = !problem.episode.nodes.is_empty() && problem.episode.nodes.iter().all(|own| Some(*own) == node);
     if is_own_host && problem.episode.first >= Some(login) && !matches!(problem.kind, Kind::Containers(..)) {
         problem.resolve(format!("It began only after the collector logged in at {}.", login.clock()), Some(cite));
+    }
+}
+
+/// The installer appends each run to one log. What it said on another day is not why it fails now.
+fn by_later_run(input: &Input, problem: &mut Problem) {
+    let Some((cite, last)) = problem.evidence.first().zip(problem.episode.last) else { return };
+    let (file, source) = (input.store.file(cite.file), input.cluster.source(cite.file));
+    if let Some(end) =
+        source.span.map(|span| span.to).filter(|end| source.is_installer && *end - last > LONGEST_INSTALL)
+    {
+        problem.resolve(format!("The installer was run again on {}.", end.date()), Some(file.cite(file.lines)));
     }
 }
 

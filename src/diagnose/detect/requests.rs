@@ -18,7 +18,10 @@ pub fn problems(input: &Input, known: &[Problem], caps: &mut Caps) -> Vec<Proble
     let is_application = |container: &&Container| {
         let is_running =
             container.latest().state == State::Running && container.trouble.is_none() && !container.logs.is_empty();
-        is_running && !container.pod.is_empty() && !container.namespace.starts_with("openshift-") && platform::component_of_container(container) == Component::Workload
+        is_running
+            && !container.pod.is_empty()
+            && !container.namespace.starts_with("openshift-")
+            && platform::component_of_container(container) == Component::Workload
     };
     let running =
         caps.keep(input.cluster.containers.iter().filter(is_application), MOST_LOGS, "logs of running applications");

@@ -96,6 +96,12 @@ fn of_units(input: &Input, units: &[&Unit]) -> Option<Problem> {
     let status = if unit.exit_status.is_empty() { String::new() } else { format!(" with status {}", unit.exit_status) };
     problem.title =
         text::one_line(&format!("{name} failed{}{status}", on_nodes(input.cluster, &problem.episode.nodes)));
+    if units.iter().all(|unit| unit.is_stopped && unit.failures.is_empty()) {
+        problem.title =
+            text::one_line(&format!("{name} is stopped{}", on_nodes(input.cluster, &problem.episode.nodes)));
+        problem.because("It ended without an error, so something told it to stop.", unit.listed);
+        (problem.class, problem.outputs) = (Class::Checked, Vec::new());
+    }
     let component = platform::component_of_program(&unit.name);
     // Hosts run many units that the cluster can do without.
     let is_excerpted = unit.failures.last().is_some_and(|(_, cite)| input.cluster.source(cite.file).is_excerpt);

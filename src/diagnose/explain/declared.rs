@@ -101,7 +101,8 @@ fn fits(graph: &Graph, effect: Id, cause: Id, is_down: bool) -> bool {
     let is_younger =
         graph.status(cause) == Status::Transient && graph.is_ongoing(effect) && own.episode.onset < other.episode.onset;
     let is_running = graph.knows_state && graph.story.is_none_or(|story| !story.is_bootstrap);
-    let is_unrelated = is_local && are_apart || is_younger || is_running && is_coincidence(graph, effect, cause, is_named);
+    let is_unrelated =
+        is_local && are_apart || is_younger || is_running && is_coincidence(graph, effect, cause, is_named);
     is_deeper && !is_unrelated
 }
 

@@ -41,7 +41,7 @@ fn says_more(graph: &Graph, cause: Id, effect: Id) -> bool {
 
 /// Where a rule knows a failure both in general and by what it is about, the one explains the other.
 pub fn by_rule(graph: &mut Graph, effect: Id) {
-    let has_subject = |id: Id| matches!(&graph[id].kind, Kind::Rule(_, subject) if subject.pairs().next().is_some());
+    let has_subject = |id: Id| graph[id].id != graph[id].rule;
     if !matches!(graph[effect].kind, Kind::Rule(..)) || has_subject(effect) || !graph.is_ongoing(effect) {
         return;
     }
@@ -51,7 +51,6 @@ pub fn by_rule(graph: &mut Graph, effect: Id) {
         graph[id].rule == own.rule
             && has_subject(id)
             && graph.is_current(id)
-            && graph[id].id != graph[id].rule
             && !(is_local && other.nodes.is_disjoint(&own.episode.nodes))
     };
     if let Some(cause) = graph.ids().filter(is_same_failure).min_by_key(|&id| graph.status(id)) {
@@ -85,7 +84,8 @@ fn fits(graph: &Graph, effect: Id, cause: Id) -> bool {
         && (graph.is_current(cause) || declared::began_in_time(graph, effect, cause));
     let is_same_program =
         |origin: &Origin| origin.program != "kubelet" && other.origins.iter().take(200).any(|own| own == origin);
-    let is_sidecar = |origin: &Origin| graph.is_ongoing(cause) && own.origins.iter().all(|own| own.program != origin.program);
+    let is_sidecar =
+        |origin: &Origin| graph.is_ongoing(cause) && own.origins.iter().all(|own| own.program != origin.program);
     match &own.kind {
         _ if cause == effect => false,
         Kind::Containers(Trouble::NotReady, _) if matches!(other.kind, Kind::Containers(Trouble::CrashLoop, _)) => true,

@@ -63,8 +63,15 @@ fn problem(graph: &Graph, story: &Story) -> Option<Problem> {
         false => ("upgrade-stalled", format!("{} is stuck, waiting on {}", story.title, step.name)),
     };
     let mut problem = Problem::new(input.check(rule)?, "", Kind::Stalled, &title);
+    let timeouts = graph.open().into_iter().filter(|&id| {
+        story.is_bootstrap
+            && graph[id].component == Component::Bootstrap
+            && graph[id].class == Class::Report
+            && !graph[id].is_state()
+    });
     step.cite
         .into_iter()
+        .chain(timeouts.filter_map(|id| graph[id].evidence.first().copied()).take(2))
         .chain(story::latest_lines(input).filter(|_| story.is_bootstrap))
         .for_each(|cite| problem.show(cite));
     problem.saw(Some(time), cite, input.cluster.nodes.with_role("bootstrap").next());

@@ -51,14 +51,28 @@ pub fn shortened(said: &str, limit: usize) -> String {
     if length(said) <= limit {
         return said.to_owned();
     }
-    let trailer = TRAILERS.iter().filter_map(|words| said.rfind(words)).filter(|at| !said[at + 10..].contains(" error"));
-    let said = said[..trailer.filter(|at| said.len() - at < 80).min().unwrap_or(said.len())].trim_end_matches([' ', ',']);
+    if let Some(invalid) = first_invalid_field(said) {
+        return text::shorten_at_words(&invalid, limit);
+    }
+    let trailer =
+        TRAILERS.iter().filter_map(|words| said.rfind(words)).filter(|at| !said[at + 10..].contains(" error"));
+    let said =
+        said[..trailer.filter(|at| said.len() - at < 80).min().unwrap_or(said.len())].trim_end_matches([' ', ',']);
     let mut tails = [0].into_iter().chain(said.match_indices(": ").map(|(at, _)| at + 2)).map(|at| &said[at..]);
     match tails.find(|tail| length(tail) + 2 <= limit) {
         Some(tail) if tail.len() == said.len() => tail.to_owned(),
         Some(tail) if length(tail) * 2 >= limit => format!("… {tail}"),
         _ => text::shorten_at_words(said, limit),
     }
+}
+
+/// The API server lists every field that it rejects, after the kind with its group.
+fn first_invalid_field(said: &str) -> Option<String> {
+    let (before, fields) = said.split_once("\" is invalid: ")?;
+    let (kind, name) = before.rsplit_once(" \"")?;
+    let kind = kind.rsplit(' ').next()?.split('.').next()?;
+    let field = fields.strip_prefix('[').map_or(fields, |list| list.split(", ").next().unwrap_or(list));
+    Some(format!("{kind} {name} is invalid: {field}"))
 }
 
 #[cfg(test)]
@@ -70,6 +84,9 @@ mod tests {
         let said = "failed to grow the pool: failed to create a port: SubnetFull: the subnet has no free address \
             status code: 400, request id: 31489056-0000-4000-8000-4f34f17a1f60";
         assert_eq!(shortened(said, 60), "… SubnetFull: the subnet has no free address");
+        let said =
+            r#"sync failed: Press.shop.example "a" is invalid: [spec.size: Required value, spec.ink: Required value]"#;
+        assert_eq!(shortened(said, 60), "Press a is invalid: spec.size: Required value");
         assert_eq!(shortened("no room, retrying", 60), "no room, retrying");
     }
 

@@ -48,7 +48,9 @@ pub fn path(graph: &Graph, cause: &Cause) -> Vec<Hop> {
             Some(last) if last.finding.is_none() && (is_there || matches!(at, Entity::Component(_))) => {
                 *last = Hop { finding: finding(pair[1]), ..hop(last.relation, &own, last.cite) };
             }
-            Some(last) if last.finding.is_none() && graph[pair[1]].kind == Kind::Spec => last.finding = finding(pair[1]),
+            Some(last) if last.finding.is_none() && graph[pair[1]].kind == Kind::Spec => {
+                last.finding = finding(pair[1])
+            }
             _ => {
                 let (relation, cite) = match link.basis {
                     Basis::OwnOutput(cite, _) | Basis::SameLine(cite) => (Relation::Reports, Some(cite)),
@@ -73,7 +75,9 @@ fn part(graph: &Graph, id: Id, entity: &str) -> (Option<Relation>, String) {
     let is_log = |cite: &Cite| graph.input.store.file(cite.file).content == Content::Log;
     match graph[id].kind {
         Kind::Spec => (Some(Relation::Needs), format!("the spec of {entity}")),
-        _ if graph[id].evidence.first().is_some_and(is_log) => (Some(Relation::Reports), format!("in the log of {entity}")),
+        _ if graph[id].evidence.first().is_some_and(is_log) => {
+            (Some(Relation::Reports), format!("in the log of {entity}"))
+        }
         _ => (Some(Relation::Reports), format!("in the status of {entity}")),
     }
 }

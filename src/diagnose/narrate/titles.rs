@@ -91,7 +91,8 @@ pub fn title(graph: &Graph, id: Id, cause: Option<&Cause>) -> String {
             }),
         Kind::Unreachable(failure) if cause.is_some() && (who.is_some() || problem.class == Class::Symptom) => {
             let address = problem.blames.first().map_or("", |(address, _)| address);
-            let node = graph.input.cluster.behind(address, None, None).node.filter(|_| problem.class == Class::Connection);
+            let node =
+                graph.input.cluster.behind(address, None, None).node.filter(|_| problem.class == Class::Connection);
             let address = format!("{address}{}", on_nodes(graph.input.cluster, &node.into_iter().collect()));
             let verb = match failure {
                 Failure::Certificate => "rejects the certificate of",
@@ -108,7 +109,14 @@ pub fn title(graph: &Graph, id: Id, cause: Option<&Cause>) -> String {
             plain.split_once(": ").map_or(plain.clone(), |(start, said)| joined(start, said))
         }
         // Where the trail ends at an object, its own words are all that there is.
-        Kind::Node if problem.outputs.iter().all(|own| own.message.as_deref().is_some_and(|said| logs::detail(said) <= logs::Detail::Wait)) => plain,
+        Kind::Node
+            if problem
+                .outputs
+                .iter()
+                .all(|own| own.message.as_deref().is_some_and(|said| logs::detail(said) <= logs::Detail::Wait)) =>
+        {
+            plain
+        }
         Kind::Operator(_) | Kind::Object | Kind::Node if cause.is_some() => {
             joined(&plain, problem.outputs.iter().find_map(|output| output.message.as_deref()).map_or("", logs::core))
         }

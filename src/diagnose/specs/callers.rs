@@ -8,6 +8,7 @@ use crate::diagnose::problem::{Gravity, Kind, Origin, Problem};
 use crate::layout;
 use crate::log::dial::{self, Failure};
 use crate::object::Name;
+use crate::object::selector::Selector;
 use crate::store::Cite;
 use crate::text;
 use crate::topology::{Dependency, Entity, Relation, Topology, references};
@@ -198,10 +199,38 @@ fn add_no_endpoints(graph: &mut Graph, effect: Id, service: &Entry, pods: &[&Ent
     graph.link(effect, id, Basis::Dependency, vec![hop])
 }
 
+/// A Service that has a manifest and running pods, and for which a quota has no room.
+fn refused_service(input: &Input, manifest: &Entry) -> Option<Problem> {
+    let (objects, spec) = (&input.cluster.objects, manifest.whole(input.store).get("spec"));
+    let selector = Some(Selector::of(spec.get("selector"))).filter(|selector| !selector.0.is_empty())?;
+    let is_meant =
+        |pod: &&Entry| ["", pod.namespace()].contains(&manifest.namespace()) && selector.matches(pod.labels());
+    let namespace = objects.of_kind("Pod").iter().find(is_meant)?.namespace();
+    objects.list("Service", namespace)?;
+    let (is_balanced, is_exposed) =
+        (spec.text("type") == "LoadBalancer", matches!(spec.text("type"), "LoadBalancer" | "NodePort"));
+    let needs = [
+        ("services", true),
+        ("count/services", true),
+        ("services.loadbalancers", is_balanced),
+        ("services.nodeports", is_exposed),
+    ];
+    let needs: Vec<_> =
+        needs.into_iter().filter(|(_, applies)| *applies).map(|(resource, _)| (resource, 1.0)).collect();
+    let (absent, outcome) = (Name::of("Service", namespace, manifest.name()), "Nothing can reach its pods");
+    Some(admission::without_room(input, &absent, &needs, outcome, manifest.start())?.problem)
+}
+
 /// Clients outside the cluster leave no log. They come through a Route or an Ingress, or through any Service of an
 /// application that somebody saved by hand.
 pub fn add_unserved(graph: &mut Graph) {
     let (input, objects) = (graph.input, &graph.input.cluster.objects);
+    for manifest in objects.manifests().iter().filter(|manifest| manifest.kind() == "Service").take(500) {
+        if let Some(mut problem) = refused_service(input, manifest) {
+            problem.saw(None, problem.evidence[0], None);
+            graph.add(Problem { gravity: Some(Gravity::Workload), ..problem });
+        }
+    }
     let entrances = ["Route", "Ingress"]
         .iter()
         .flat_map(|kind| objects.of_kind(kind))

@@ -7,6 +7,7 @@ mod admission;
 mod callers;
 mod claims;
 mod constraints;
+mod images;
 mod memory;
 mod policies;
 mod probes;
@@ -132,9 +133,9 @@ fn of_container(input: &Input, trouble: Trouble, container: &Container) -> Optio
         Trouble::CannotStart if container.node.is_none() => {
             claims::unbound(input, pod, name).or_else(|| scheduling::no_node(input, pod, name))
         }
-        Trouble::CannotStart => {
-            absent::reference(input, pod, container, name).or_else(|| memory::limit(input, pod, container, name))
-        }
+        Trouble::CannotStart => absent::reference(input, pod, container, name)
+            .or_else(|| images::unpulled(input, pod, container, name))
+            .or_else(|| memory::limit(input, pod, container, name)),
         Trouble::NotReady => probes::failing(input, pod, container, name),
         Trouble::CrashLoop | Trouble::Failed => {
             memory::limit(input, pod, container, name).or_else(|| probes::failing(input, pod, container, name))

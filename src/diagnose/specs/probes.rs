@@ -5,7 +5,7 @@ use crate::cluster::container::{Container, Trouble};
 use crate::cluster::objects::Entry;
 use crate::diagnose::Input;
 use crate::diagnose::logs::{self, Output};
-use crate::log::Level;
+use crate::log::{Level, dial};
 use crate::store::Cite;
 use crate::text;
 use crate::topology::pod_spec;
@@ -26,7 +26,7 @@ pub fn failing(input: &Input, pod: &Entry, container: &Container, name: &str) ->
     let failure = failures.iter().max_by_key(|event| event.count);
     let said = failure.map_or("", |event| event.message.as_str());
     let (reason, cite) = wrong_protocol(spec, probe, said)
-        .or_else(|| cannot_listen(input, container, probe))
+        .or_else(|| cannot_listen(input, container, probe, said))
         .or_else(|| wrong_port(input, container, spec, probe, said))
         .or_else(|| wrong_path(probe, said))
         .or_else(|| too_early(input, container, spec, probe, said).filter(|_| kill.is_some()))?;
@@ -113,11 +113,14 @@ pub fn served_ports(input: &Input, container: Option<&Container>, spec: Spec) ->
 }
 
 /// The container says itself why nothing answers on the probe's port.
-fn cannot_listen(input: &Input, container: &Container, probe: Spec) -> Option<(String, Cite)> {
-    let port = port_of(probe);
+fn cannot_listen(input: &Input, container: &Container, probe: Spec, said: &str) -> Option<(String, Cite)> {
+    let dialled = dial::parse(said.as_bytes()).and_then(|dial| dial::split(&text::decode(dial.address)).1);
+    let port = dialled.map_or(port_of(probe).to_owned(), |port| port.to_string());
     let logs = container.logs.iter().rev().take(2).map(|log| Output::log_end(input.store.file(*log), None));
     let line = logs.flat_map(|log| logs::read(input, &log, 100)).find(|line| {
-        ["cannot bind", "failed to bind", "could not bind", "ddress already in use"].iter().any(|own| line.text.contains(own))
+        ["cannot bind", "failed to bind", "could not bind", "ddress already in use"]
+            .iter()
+            .any(|own| line.text.contains(own))
             && line.text.split(|c: char| !c.is_ascii_digit()).any(|number| !port.is_empty() && number == port)
     })?;
     Some((format!("asks port {port}, which it cannot bind"), line.cite))
