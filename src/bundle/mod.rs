@@ -60,6 +60,7 @@ impl Bundle {
         let (mut store, mut scanned) = builder.build(packs);
         crate::cluster::history::mark(&mut store, &scanned);
         crate::cluster::printed::add(&store, &mut scanned);
+        crate::cluster::places::settle(&mut store, &scanned);
         let cluster = Cluster::join(&store, &scanned, &choices.clock);
         let diagnosis = judge(&diagnose::Input::new(&store, &cluster, &rules), &scanned, &choices);
         let gate = gate(&store, &scanned, &rules);

@@ -2,7 +2,7 @@
 
 use crate::archive::{Input, Source};
 use std::fs;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -11,13 +11,34 @@ pub struct Found {
     pub path: PathBuf,
     pub size: u64,
     modified: Option<i64>,
+    /// What standard input held.
+    piped: Option<Vec<u8>>,
 }
 
 impl Found {
     pub fn into_input(self) -> Input {
-        let Found { name, path, size, modified } = self;
+        let Found { name, path, size, modified, piped } = self;
+        if let Some(bytes) = piped {
+            return Input::from_bytes(&name, bytes);
+        }
         Input { name, size, modified, open: Box::new(move || Ok(Box::new(fs::File::open(path)?) as Box<dyn Source>)) }
     }
+}
+
+/// As [`find`], and `-` stands for standard input. That is read whole, since a zip is read from its end.
+pub fn find_with_stdin(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
+    let (dashes, paths): (Vec<PathBuf>, Vec<PathBuf>) = paths.iter().cloned().partition(|path| path.as_os_str() == "-");
+    let mut found = find(&paths)?;
+    if let Some(path) = dashes.into_iter().next() {
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes).map_err(|error| format!("cannot read standard input: {error}"))?;
+        if bytes.is_empty() {
+            return Err("standard input is empty".to_owned());
+        }
+        let size = bytes.len() as u64;
+        found.push(Found { name: "stdin".to_owned(), path, size, modified: None, piped: Some(bytes) });
+    }
+    Ok(found)
 }
 
 /// Each file's name starts with the last part of the path that was given, as it would in an archive of that folder.
@@ -27,7 +48,10 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
         let unreadable = |error: io::Error| format!("cannot read {}: {error}", path.display());
         let metadata = fs::metadata(path).map_err(unreadable)?;
         if !metadata.is_dir() && !metadata.is_file() {
-            return Err(format!("{} is a pipe or a device. Save it to a file first.", path.display()));
+            return Err(format!(
+                "{} is a pipe or a device. Save it to a file, or pipe it in and give - as the path.",
+                path.display()
+            ));
         }
         add(path, distinct_name(path, paths), &metadata, &mut found);
     }
@@ -57,7 +81,7 @@ fn add(path: &Path, name: String, metadata: &fs::Metadata, found: &mut Vec<Found
         .ok()
         .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
         .map(|since| since.as_secs() as i64);
-    let entry = |name, size| Found { name, path: path.to_owned(), size, modified };
+    let entry = |name, size| Found { name, path: path.to_owned(), size, modified, piped: None };
     match metadata.is_dir().then(|| fs::read_dir(path)) {
         Some(Ok(children)) => {
             let mut children: Vec<fs::DirEntry> = children.flatten().collect();

@@ -58,12 +58,12 @@ impl Options {
     /// Loads those files below `paths` that are wanted.
     pub fn load_only(&self, paths: &[PathBuf], is_wanted: impl Fn(&Path) -> bool) -> Result<Bundle, String> {
         let rules = rules::load(&self.rules, &self.without_rule)?;
-        let baseline =
-            (!self.baseline.is_empty()).then(|| self.read(inputs::find(&self.baseline)?, &rules, Choices::default()));
+        let baseline = (!self.baseline.is_empty())
+            .then(|| self.read(inputs::find_with_stdin(&self.baseline)?, &rules, Choices::default()));
         let baseline = baseline.transpose().map_err(|reason| format!("the baseline: {reason}"))?;
         let baseline = baseline.and_then(|baseline| baseline.gate.pass(&GetProfile.complete(&baseline))).map(Rc::new);
         let clock = ClockChoice { year: self.year, offsets: self.offset.clone() };
-        let files = inputs::find(paths)?.into_iter().filter(|file| is_wanted(&file.path)).collect();
+        let files = inputs::find_with_stdin(paths)?.into_iter().filter(|file| is_wanted(&file.path)).collect();
         let bundle = self.read(files, &rules, Choices { clock, set_aside: self.set_aside.clone(), baseline })?;
         match self.offset.iter().find(|(node, _)| bundle.cluster.nodes.find(node).is_none()) {
             Some((node, _)) => Err(format!("--offset names {node}, which is no node of this bundle")),

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 /// Finds what broke first in an OpenShift must-gather or bootstrap log bundle.
 ///
-/// A PATH is an archive, a folder or a log file. Nothing is unpacked to disk, and nothing is sent anywhere.
+/// A PATH is an archive, a folder, a file, or - for standard input. Nothing is unpacked to disk or sent anywhere.
 #[derive(Parser)]
 #[command(
     version,

@@ -365,6 +365,8 @@ fn trouble(cluster: &Cluster, container: &Container, backed_off: Option<Time>) -
             _ => Some(Trouble::CannotStart),
         },
         State::Exited if latest.exit_code == Some(0) => None,
+        // `crictl ps` gives no exit code, but the pod's phase tells.
+        State::Exited if latest.exit_code.is_none() && pod.is_some_and(|pod| pod.phase == "Succeeded") => None,
         State::Exited if is_finished || container.pod.is_empty() => (!latest.was_stopped()).then_some(Trouble::Failed),
         State::Exited if container.restarts >= 2 && (pod.is_some() || !latest.was_stopped()) => {
             Some(Trouble::CrashLoop)

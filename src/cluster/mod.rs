@@ -12,6 +12,7 @@ pub mod hits;
 pub mod job;
 pub mod node;
 pub mod objects;
+pub mod places;
 pub mod pod;
 pub mod printed;
 mod runtime;

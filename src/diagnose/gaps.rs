@@ -2,9 +2,9 @@
 
 use super::Input;
 use crate::cluster::clock::{ASSUMED_YEAR, YearBasis};
-use crate::layout::{Kind, Purpose};
-use crate::scan::Content;
-use crate::store::{File, FileFindings};
+use crate::layout::{self, Kind, Purpose};
+use crate::scan::{Content, FAILED_REQUEST};
+use crate::store::{File, FileFindings, Store};
 use crate::text;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +37,7 @@ fn capped(gaps: impl Iterator<Item = Gap>, what: &str) -> Vec<Gap> {
 pub fn collect(input: &Input, findings: &FileFindings) -> Vec<Gap> {
     let Input { store, cluster, .. } = input;
     let problems = store.problems.iter().map(|problem| {
-        let is_cut_off = problem.loses_files() && !crate::layout::place(&problem.path).is_history;
+        let is_cut_off = problem.loses_files() && !layout::place(&problem.path).is_history;
         Gap { is_cut_off, ..gap(&problem.path, &problem.message, None) }
     });
     let mut gaps = capped(problems, "files could not be read");
@@ -88,6 +88,10 @@ pub fn collect(input: &Input, findings: &FileFindings) -> Vec<Gap> {
         }),
         "files hold a message in place of their data",
     ));
+    gaps.extend(capped(
+        store.files.iter().filter_map(|file| failed_request(store, file)),
+        "requests of the collector failed",
+    ));
     let empty =
         store.files.iter().filter(|file| file.size == 0 && holds_state(file) && cluster.kind != Kind::Bootstrap);
     gaps.extend(capped(
@@ -127,6 +131,19 @@ pub fn collect(input: &Input, findings: &FileFindings) -> Vec<Gap> {
         _ => {}
     }
     gaps
+}
+
+fn failed_request(store: &Store, file: &File) -> Option<Gap> {
+    let text = (file.looks_like == FAILED_REQUEST).then(|| store.text(file))?;
+    let mut lines = text.lines().filter(|line| !line.is_empty());
+    let first = lines.next()?;
+    let (what, error) = match layout::section_container(first) {
+        Some(name) => (format!("the log of {} in {}/{}", name.name, name.namespace, name.pod), lines.next()?),
+        None => (file.name().to_owned(), first),
+    };
+    let message = format!("kubectl could not fetch {what}: {}", text::shorten(error, 200));
+    // A container that never restarted has no earlier log to miss.
+    (!error.contains("previous terminated container")).then(|| gap(layout::split_part(&file.path).0, message, None))
 }
 
 /// It should hold objects that a verdict of health rests on.

@@ -1,9 +1,13 @@
 //! What a path says about its file: what it is, and whose. Marker folders count at any depth.
 
 mod bootstrap;
+mod microk8s;
+pub mod minikube;
 mod must_gather;
 mod others;
 mod prow;
+mod rancher;
+mod talos;
 
 use crate::object::kinds;
 use serde::{Deserialize, Serialize};
@@ -20,6 +24,10 @@ pub enum Kind {
     Assisted,
     Sosreport,
     Kind,
+    Talos,
+    Rancher,
+    Minikube,
+    Microk8s,
     SupportBundle,
     ClusterInfo,
     Insights,
@@ -38,6 +46,10 @@ impl Kind {
             Kind::Assisted => "assisted-installer",
             Kind::Sosreport => "sosreport",
             Kind::Kind => "kind",
+            Kind::Talos => "talos",
+            Kind::Rancher => "rancher",
+            Kind::Minikube => "minikube",
+            Kind::Microk8s => "microk8s",
             Kind::SupportBundle => "support-bundle",
             Kind::ClusterInfo => "cluster-info-dump",
             Kind::Insights => "insights",
@@ -111,7 +123,9 @@ pub fn place(path: &str) -> Place {
     let recognised = (0..parts.len()).find_map(|start| {
         let tail = &parts[start..];
         let place = bootstrap::place(tail).or_else(|| must_gather::place(tail));
-        let place = place.or_else(|| prow::place(tail)).or_else(|| others::place(tail))?;
+        let place = place.or_else(|| prow::place(tail)).or_else(|| others::place(tail));
+        let place =
+            place.or_else(|| talos::place(tail)).or_else(|| rancher::place(tail)).or_else(|| microk8s::place(tail))?;
         // Each host's archive has the same top folder, so only what lies above it tells them apart.
         Some(if place.bundle == Some(Kind::AgentGather) { place.on(&parts[..=start].join("/")) } else { place })
     });
@@ -122,7 +136,7 @@ pub fn place(path: &str) -> Place {
 
 const PART: &str = " (from line ";
 
-/// The path of a later section of a `cluster-info dump`, which holds many logs in one file.
+/// The path of a later section of a file that holds many logs, such as a `cluster-info dump`.
 pub fn part_path(path: &str, first_line: u32) -> String {
     format!("{path}{PART}{first_line})")
 }

@@ -37,7 +37,7 @@ pub fn program_name(tag: &[u8]) -> &[u8] {
         b"init.scope" => b"systemd",
         b"release-image-download" => b"release-image",
         b"configure-ovs" => b"ovs-configuration",
-        other => other,
+        other => other.strip_prefix(b"microk8s.daemon-").unwrap_or(other),
     }
 }
 
@@ -119,4 +119,13 @@ pub fn json_entry(line: &[u8]) -> Option<(Fields<'_>, &[u8])> {
         level: value(b"\"PRIORITY\"").and_then(priority),
     };
     Some((fields, value(b"\"MESSAGE\"").unwrap_or_default()))
+}
+
+/// Reads the entry of `journalctl -o json-pretty` that starts `rest`.
+pub fn pretty_entry(rest: &[u8]) -> Option<Fields<'_>> {
+    let body = rest.strip_prefix(b"{\n").or_else(|| rest.strip_prefix(b"{\r\n"))?;
+    let [b'"', b'_' | b'A'..=b'Z', ..] = body.trim_ascii_start() else { return None };
+    // A message that is not text takes a line for each byte.
+    let (end, _) = text::lines_with_offsets(body).take(10_000).find(|(_, line)| !matches!(line, [b' ' | b'\t', ..]))?;
+    json_entry(&body[..end]).map(|(fields, _)| fields)
 }

@@ -88,7 +88,7 @@ type Fragments = [Option<Stamp>; 2];
 /// Reads the lines of a block in order.
 pub struct Parser<'a> {
     last: Record<'a>,
-    /// The lines are `KEY=value` fields of the journal's export or verbose mode.
+    /// The lines are fields of the journal's export, verbose or pretty JSON mode.
     has_fields: bool,
     field_level: Option<Level>,
     /// The bytes still to come of a message that the export mode wrote with its length, and of that length itself.
@@ -216,9 +216,14 @@ impl<'a> Parser<'a> {
         let verbose_start = || stamp::weekday_iso(line).filter(|(_, rest)| rest.starts_with(b" [s="));
         let verbose_stamp =
             if line.trim_ascii_end().ends_with(b"]") { verbose_start().map(|(stamp, _)| stamp) } else { None };
-        if verbose_stamp.is_some() || line.starts_with(b"__CURSOR=") {
-            let journal::Fields { stamp, host, program, level } =
-                journal::entry_fields(onward, verbose_stamp.is_some());
+        let fields = match line {
+            [b'{'] | [b'{', b'\r'] => journal::pretty_entry(onward),
+            _ if verbose_stamp.is_some() || line.starts_with(b"__CURSOR=") => {
+                Some(journal::entry_fields(onward, verbose_stamp.is_some()))
+            }
+            _ => None,
+        };
+        if let Some(journal::Fields { stamp, host, program, level }) = fields {
             (self.has_fields, self.field_level, self.message_left, self.length_left) = (true, level, 0, 0);
             let stamp = verbose_stamp.or(stamp);
             return Some(Record { stamp, host, program, is_timed: true, is_framing: true, ..self.inherited(line) });
@@ -241,7 +246,8 @@ impl<'a> Parser<'a> {
             body
         } else {
             let text = line.trim_ascii_start();
-            text.strip_prefix(b"MESSAGE=").or(is_indented_further.then_some(text))
+            let pretty = || text.starts_with(b"\"MESSAGE\"").then(|| program::json_value(text, b"\"MESSAGE\""))?;
+            text.strip_prefix(b"MESSAGE=").or_else(pretty).or(is_indented_further.then_some(text))
         };
         match message {
             Some(body) => {

@@ -19,6 +19,9 @@ pub fn header(text: &[u8]) -> Option<Header<'_>> {
         [b'{', ..] => json(text),
         [b'0'..=b'9', ..] => time_first(text),
         [b'[', ..] => bracketed(text),
+        [b'k', b'e', b'r', b'n', b':', rest @ ..] => talos_kernel(rest),
+        // Talos writes all its own messages there as warnings.
+        [b'u', b's', b'e', b'r', b':', rest @ ..] => talos_kernel(rest).map(|header| Header { level: None, ..header }),
         [b'<', ..] => angled(text),
         [b't' | b'l', ..] if text.starts_with(b"type=") => auditd(text),
         [b't' | b'l', ..] => logfmt(text),
@@ -27,6 +30,15 @@ pub fn header(text: &[u8]) -> Option<Header<'_>> {
         [b'A'..=b'Z', _, _, b' ', ..] => keepalived(text),
         _ => None,
     }
+}
+
+/// What follows the facility in `talosctl dmesg`: `warning: [TIME]: message`.
+fn talos_kernel(text: &[u8]) -> Option<Header<'_>> {
+    let text = text.trim_ascii_start();
+    let (level, rest) = text.split_at(memchr::memchr(b':', text)?);
+    let (stamp, rest) = stamp::iso(rest.strip_prefix(b": [")?)?;
+    let message = rest.strip_prefix(b"]:")?.trim_ascii_start();
+    Some(Header { stamp: Some(stamp), level: Level::named(level), pid: None, message })
 }
 
 fn klog(text: &[u8]) -> Option<Header<'_>> {
@@ -55,7 +67,9 @@ fn logfmt(text: &[u8]) -> Option<Header<'_>> {
 
 /// zap, logrus and API audit records.
 fn json(text: &[u8]) -> Option<Header<'_>> {
-    let read_time = |value| stamp::iso(value).or_else(|| stamp::epoch(value)).map(|(stamp, _)| stamp);
+    let read_time = |value| {
+        stamp::iso(value).or_else(|| stamp::epoch(value)).or_else(|| stamp::epoch_millis(value)).map(|(stamp, _)| stamp)
+    };
     let head = &text[..text.len().min(200)];
     if text::find(head, b"\"auditID\"").is_some() {
         let stamp = json_value(text, b"\"requestReceivedTimestamp\"").and_then(read_time);

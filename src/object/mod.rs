@@ -3,6 +3,7 @@
 mod depth;
 mod draft;
 pub mod health;
+mod internal;
 pub mod interval;
 mod json;
 pub mod kinds;
@@ -84,6 +85,10 @@ pub fn read(bytes: &[u8], syntax: Syntax, first_line: u32, depth: Depth) -> (Tre
     let text = crate::text::decode(bytes);
     match syntax {
         Syntax::Yaml => yaml::read(&text, first_line, depth),
+        Syntax::Json if internal::is_internal(&text) => {
+            let (tree, fault) = json::read(&text, first_line, Depth::Whole);
+            (internal::convert(tree.root(), depth), fault)
+        }
         Syntax::Json => json::read(&text, first_line, depth),
     }
 }

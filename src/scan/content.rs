@@ -1,7 +1,7 @@
 //! What a file holds, from its first bytes and its place.
 
 use crate::archive;
-use crate::layout::{self, Place, Purpose};
+use crate::layout::{self, Kind, Place, Purpose, minikube};
 use crate::log::{self, Carry, Parser};
 use crate::object::{self, Syntax, printed};
 use crate::text;
@@ -27,6 +27,23 @@ const HEAD: usize = 16 * 1024;
 
 /// What a file of test results looks like.
 pub const JUNIT_REPORT: &str = "a JUnit report";
+
+/// What a file looks like if a collector saved kubectl's error in place of what it asked for.
+pub const FAILED_REQUEST: &str = "an error from kubectl";
+
+/// A container may run kubectl itself, so only an error that stands alone in such a collector's file counts.
+pub fn is_failed_request(place: &Place, bytes: &[u8]) -> bool {
+    let lines: Vec<&[u8]> = text::lines(bytes).filter(|line| !line.is_empty()).take(4).collect();
+    let is_from_kubectl = matches!(place.bundle, Some(Kind::Rancher | Kind::Microk8s))
+        && matches!(place.purpose, Purpose::Unknown | Purpose::ContainerLog(_));
+    match lines[..] {
+        [start, error] | [start, error, _] if start.starts_with(layout::SECTION_START.as_bytes()) => {
+            error.starts_with(b"Request log error: ")
+        }
+        [error] => is_from_kubectl && error.starts_with(b"Error from server"),
+        _ => false,
+    }
+}
 
 /// What a text file looks like, as a noun phrase.
 pub fn describe(bytes: &[u8]) -> &'static str {
@@ -181,6 +198,31 @@ pub fn section_end(text: &[u8], starts_section: bool) -> Option<usize> {
         }
         (starts_line && text[at..].starts_with(layout::SECTION_START.as_bytes())).then_some(at)
     })
+}
+
+/// Where the next heading of `minikube logs` starts.
+pub fn next_heading(text: &[u8], starts_section: bool) -> Option<usize> {
+    memchr::memmem::find_iter(text, b"==> ").find_map(|at| {
+        let start = if text[..at].ends_with(b"* ") { at - 2 } else { at };
+        let starts_line = if start == 0 { !starts_section } else { text[start - 1] == b'\n' };
+        let line = starts_line.then(|| text::lines(&text[start..]).next())??;
+        minikube::section(&text::decode(line)).map(|_| start)
+    })
+}
+
+/// Some releases of minikube put `* ` before lines, which hides their format. This takes it off the section that
+/// `bytes` start with, looking no further than `window`, and gives their new length.
+pub fn without_bullets(bytes: &mut [u8], window: usize) -> usize {
+    if !bytes.starts_with(b"* ==> ") || next_heading(&bytes[..bytes.len().min(256)], false) != Some(0) {
+        return bytes.len();
+    }
+    let seen = &bytes[..bytes.len().min(window)];
+    let end = next_heading(seen, true).or_else(|| memchr::memrchr(b'\n', seen)).unwrap_or(0);
+    let lines = bytes[..end].split_inclusive(|byte| *byte == b'\n');
+    let bare: Vec<u8> = lines.flat_map(|line| line.strip_prefix(b"* ").unwrap_or(line)).copied().collect();
+    bytes[..bare.len()].copy_from_slice(&bare);
+    bytes.copy_within(end.., bare.len());
+    bytes.len() - (end - bare.len())
 }
 
 /// The bytes that start an item of a list of objects, where a long list can be cut.

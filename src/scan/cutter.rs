@@ -68,9 +68,11 @@ pub struct Cutter {
 #[derive(Default)]
 struct OpenFile {
     path: String,
-    /// The lines in the earlier sections of a `cluster-info dump`, each of which becomes a file.
+    /// The lines in the earlier sections of a `cluster-info dump` or of `minikube logs`, each of which becomes a file.
     lines_before: u32,
     may_have_sections: bool,
+    /// It is a container's log in a dump, where a heading is only that container's output.
+    is_dumped_log: bool,
     modified: Option<i64>,
     program: String,
     content: Option<Content>,
@@ -171,13 +173,17 @@ impl Cutter {
             if is_whole && (!file.path.contains('/') || layout::place(&file.path).bundle.is_none()) {
                 filling.used = file.start + content::tidy_pasted(&mut filling.bytes[file.start..filling.used]);
             }
+            if file.content.is_none() {
+                let unread = &mut filling.bytes[file.start..filling.used];
+                filling.used = file.start + content::without_bullets(unread, window);
+            }
             let text = &filling.bytes[file.start..filling.used.min(file.start + window)];
             if text.is_empty() && file.lines_before > 0 && file.content.is_none() {
                 return None;
             }
             let content = file.content.unwrap_or_else(|| file.recognise(self.files, text, &mut batch.listing));
             let is_cut_further = file.may_have_sections && self.files < MOST_SECTIONS;
-            if let Some(end) = is_cut_further.then(|| content::section_end(text, file.next_line == 1)).flatten() {
+            if let Some(end) = is_cut_further.then(|| file.section_end(text)).flatten() {
                 ends_section = has_more || end < text.len();
                 break (content, end, ends_section);
             }
@@ -252,30 +258,44 @@ impl Cutter {
 }
 
 impl OpenFile {
+    fn section_end(&self, text: &[u8]) -> Option<usize> {
+        let starts_section = self.next_line == 1;
+        let end = content::section_end(text, starts_section);
+        let heading = || content::next_heading(&text[..end.unwrap_or(text.len())], starts_section);
+        if self.is_dumped_log { end } else { heading().or(end) }
+    }
+
     fn recognise(&mut self, number: u32, text: &[u8], listing: &mut Listing) -> Content {
         let path = match self.lines_before {
             0 => self.path.clone(),
             lines => layout::part_path(&self.path, lines.saturating_add(1)),
         };
         let place = layout::place(&path);
-        self.may_have_sections = matches!(place.bundle, None | Some(Kind::ClusterInfo));
-        let end = self.may_have_sections.then(|| content::section_end(text, true)).flatten();
+        self.may_have_sections = matches!(place.bundle, None | Some(Kind::ClusterInfo))
+            || (place.bundle == Some(Kind::Microk8s) && place.purpose == Purpose::Unknown);
+        let first_line = crate::text::lines(&text[..text.len().min(1024)]).next().unwrap_or_default();
+        let first_line = crate::text::decode(first_line);
+        let section = layout::section_container(&first_line);
+        self.is_dumped_log = section.is_some();
+        let place = layout::minikube::section(&first_line).filter(|_| self.may_have_sections).unwrap_or(place);
+        let end = self.may_have_sections.then(|| self.section_end(text)).flatten();
         let text = &text[..end.unwrap_or(text.len())];
-        let looks_like = content::describe(text);
+        let looks_like =
+            if content::is_failed_request(&place, text) { content::FAILED_REQUEST } else { content::describe(text) };
         let is_failed_download = archive::is_failed_download(looks_like) && !path.ends_with(".html");
         if is_failed_download {
             let message = format!("{path} is {looks_like}, and not what its name says. Download it again.");
             listing.problems.push(Problem { path: path.clone(), message, kind: ProblemKind::Unreadable });
         }
-        let is_text = is_failed_download || looks_like == content::JUNIT_REPORT;
+        let is_text = is_failed_download || matches!(looks_like, content::JUNIT_REPORT | content::FAILED_REQUEST);
         let printed = content::sniff_printed(&place, text).filter(|_| !is_text);
         self.has_printed = printed.is_some();
         let content =
             if is_text { Content::Text } else { printed.unwrap_or_else(|| content::sniff(&path, &place, text)) };
-        let first_line = crate::text::lines(&text[..text.len().min(1024)]).next().unwrap_or_default();
-        let section = layout::section_container(&crate::text::decode(first_line));
         if let Content::Objects(syntax) = content {
             self.marker = content::item_marker(syntax, text);
+        } else if crate::log::journal::pretty_entry(text).is_some() {
+            self.marker = Some(b"\n{".to_vec());
         }
         self.program = match section.map_or(place.purpose, Purpose::ContainerLog) {
             Purpose::Log(unit) if unit != "journal" && unit != "serial" => unit,

@@ -7,7 +7,7 @@ mod lines;
 mod marks;
 mod summary;
 
-pub use content::{Content, JUNIT_REPORT};
+pub use content::{Content, FAILED_REQUEST, JUNIT_REPORT};
 pub use cutter::{Batch, Cutter, FileHead, Listing, Piece};
 pub use marks::{Mark, Marks};
 pub use summary::*;

@@ -180,6 +180,14 @@ pub fn epoch(text: &[u8]) -> Read<'_, Stamp> {
     (!rest.first().is_some_and(u8::is_ascii_digit)).then_some((Stamp::utc(seconds * SECOND + micros), rest))
 }
 
+/// Milliseconds since 1970, as Kubernetes components write them in JSON.
+pub fn epoch_millis(text: &[u8]) -> Read<'_, Stamp> {
+    let (millis, rest) =
+        digits(text, 13).filter(|(millis, _)| (1_000_000_000..4_000_000_000).contains(&(millis / 1000)))?;
+    let (millionths, rest) = fraction(rest);
+    (!rest.first().is_some_and(u8::is_ascii_digit)).then_some((Stamp::utc(millis * 1000 + millionths / 1000), rest))
+}
+
 /// The journal's own count of microseconds since 1970.
 pub fn epoch_micros(text: &[u8]) -> Option<Stamp> {
     // A host with no battery counts from zero, so the number can be short.

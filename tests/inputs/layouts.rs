@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 use crate::pack;
 use crate::read::{self, Files, analyze, files, row, rows};
 
-const ID: &str = "5d1f0c3a9b7e5d1f0c3a9b7e5d1f0c3a9b7e5d1f0c3a9b7e5d1f0c3a9b7e5d1f";
-const LAST_WORDS: &str = "F0305 10:00:07.000000       1 main.go:9] the ledger has a torn page\n";
+pub const ID: &str = "5d1f0c3a9b7e5d1f0c3a9b7e5d1f0c3a9b7e5d1f0c3a9b7e5d1f0c3a9b7e5d1f";
+pub const LAST_WORDS: &str = "F0305 10:00:07.000000       1 main.go:9] the ledger has a torn page\n";
 
-fn pretty(value: &Value) -> String {
+pub fn pretty(value: &Value) -> String {
     serde_json::to_string_pretty(value).unwrap()
 }
 
-fn list(item: Value) -> String {
+pub fn list(item: Value) -> String {
     pretty(&json!({"apiVersion": "v1", "kind": "List", "items": [item]}))
 }
 
@@ -26,12 +26,12 @@ pub fn pod() -> Value {
         "status": {"phase": "Running", "containerStatuses": [status]}})
 }
 
-fn node() -> Value {
+pub fn node() -> Value {
     json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1"},
         "status": {"conditions": [{"type": "Ready", "status": "True"}], "nodeInfo": {"kubeletVersion": "v1.29.1"}}})
 }
 
-fn without_kind(mut object: Value) -> Value {
+pub fn without_kind(mut object: Value) -> Value {
     object.as_object_mut().unwrap().retain(|key, _| key != "kind" && key != "apiVersion");
     object
 }
@@ -42,13 +42,13 @@ pub fn inspect() -> String {
         "labels": {"io.kubernetes.pod.name": "books-0", "io.kubernetes.pod.namespace": "shop"}}}))
 }
 
-fn section(container: &str, text: &str) -> String {
+pub fn section(container: &str, text: &str) -> String {
     let marker = |word| format!("==== {word} logs for container {container} of pod shop/books-0 ====\n");
     format!("{}{text}{}", marker("START"), marker("END"))
 }
 
 #[track_caller]
-fn check(kind: &str, files: Files) -> Value {
+pub fn check(kind: &str, files: Files) -> Value {
     let answer = analyze(files);
     assert_eq!(row(&answer["bundle"], "kind"), kind);
     assert_eq!(rows(&answer["nodes"], "name"), ["n1"], "{kind}");

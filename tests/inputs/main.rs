@@ -3,6 +3,7 @@
 
 mod broken;
 mod clocks;
+mod collectors;
 mod fuzz;
 mod job;
 mod layouts;
