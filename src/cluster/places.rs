@@ -9,7 +9,9 @@ pub fn settle(store: &mut Store, findings: &FileFindings) {
     for file in store.files.iter_mut().filter(|file| file.looks_like == FAILED_REQUEST) {
         file.place.purpose = Purpose::Reference;
         // A dump's `logs.txt` is known by its text alone.
-        file.place.bundle.get_or_insert(Kind::ClusterInfo);
+        if file.name() == "logs.txt" {
+            file.place.bundle.get_or_insert(Kind::ClusterInfo);
+        }
     }
     minikube_sections(store);
     rancher_pod_logs(store, findings);

@@ -5,7 +5,7 @@ use super::container::{Container, State};
 use super::node::{NodeId, Nodes};
 use super::pod::{self, Pod};
 use crate::layout::{self, ContainerName, Kind, Purpose};
-use crate::scan::{Content, JUNIT_REPORT};
+use crate::scan::{Content, FAILED_REQUEST, JUNIT_REPORT};
 use crate::store::{File, Store};
 use rustc_hash::FxHashMap;
 
@@ -28,8 +28,6 @@ pub struct Source {
     pub is_previous: bool,
     /// A short loose file, which someone cut out because it shows the failure.
     pub is_excerpt: bool,
-    /// It holds only kubectl's word that it could not fetch the log.
-    pub is_unfetched: bool,
     pub span: Option<Span>,
     pub block_spans: Vec<Option<Span>>,
 }
@@ -57,10 +55,7 @@ pub fn attribute(store: &Store, nodes: &Nodes, pods: &[Pod], containers: &mut [C
             program: layout::stem(&file.path).to_owned(),
             ..Source::default()
         };
-        source.is_unfetched = source.is_excerpt && file.lines <= 2 && is_fetch_error(&store.line(file.cite(1)));
-        source.is_excerpt &= !source.is_unfetched;
         let name = match &file.place.purpose {
-            _ if source.is_unfetched => None,
             Purpose::ContainerLog(name) => Some(name.clone()),
             Purpose::Log(unit) => {
                 source.program = unit.clone();
@@ -93,16 +88,9 @@ pub fn attribute(store: &Store, nodes: &Nodes, pods: &[Pod], containers: &mut [C
 }
 
 fn is_excerpt(file: &File) -> bool {
-    let is_text = !matches!(file.content, Content::Binary | Content::Printed) && file.looks_like != JUNIT_REPORT;
+    let is_text = !matches!(file.content, Content::Binary | Content::Printed)
+        && !matches!(&*file.looks_like, JUNIT_REPORT | FAILED_REQUEST);
     file.place.bundle.is_none() && is_text && file.lines <= LONGEST_EXCERPT
-}
-
-fn is_fetch_error(line: &str) -> bool {
-    let line = line.to_lowercase();
-    line.trim_start_matches("error: ").starts_with("error from server")
-        && ["previous terminated container", "(notfound): pods", "is waiting to start"]
-            .iter()
-            .any(|own| line.contains(own))
 }
 
 /// The container that a section of a `cluster-info dump` names in its first line.

@@ -52,7 +52,7 @@ pub fn read(printed: &str) -> Vec<UnitStatus> {
     found
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests {
     use super::*;
     use proptest::prelude::*;

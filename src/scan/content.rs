@@ -40,7 +40,14 @@ pub fn is_failed_request(place: &Place, bytes: &[u8]) -> bool {
         [start, error] | [start, error, _] if start.starts_with(layout::SECTION_START.as_bytes()) => {
             error.starts_with(b"Request log error: ")
         }
-        [error] => is_from_kubectl && error.starts_with(b"Error from server"),
+        [error] => {
+            let error = text::decode(&error[..error.len().min(500)]).to_lowercase();
+            // Any other error that somebody saved by itself is what they ask about.
+            let is_about_log =
+                ["previous terminated container", "(notfound): pods"].iter().any(|own| error.contains(own));
+            error.trim_start_matches("error: ").starts_with("error from server")
+                && (is_from_kubectl || place.bundle.is_none() && is_about_log)
+        }
         _ => false,
     }
 }

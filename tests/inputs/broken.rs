@@ -118,10 +118,10 @@ fn a_broken_item_in_a_long_list_loses_only_itself() {
 #[test]
 fn depth_aliases_and_line_length_are_limited() {
     let deep = format!("apiVersion: v1\nkind: Pod\nspec: {}\n", "[".repeat(100_000));
+    assert_gap(&analyze(files(&[("pods.yaml", &deep)])), "could not be read");
     let indented: String = (0..500).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
-    for text in [deep, format!("apiVersion: v1\n{indented}")] {
-        assert_gap(&analyze(files(&[("pods.yaml", &text)])), "could not be read");
-    }
+    let pod = format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: p}}\nstatus: {{phase: Running}}\n{indented}");
+    assert_eq!(rows(&analyze(files(&[("pods.yaml", &pod)]))["pods"], "name"), ["p"]);
     let aliases: String = (1..60).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
     let pod =
         format!("apiVersion: v1\na0: &a0 [x]\n{aliases}kind: Pod\nmetadata: {{name: p}}\nstatus: {{phase: Running}}\n");

@@ -18,3 +18,4 @@ mod samples;
 mod support;
 mod texts;
 mod variation;
+mod workloads;

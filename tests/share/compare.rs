@@ -131,7 +131,7 @@ fn a_renamed_and_shifted_copy_of_a_real_must_gather_shows_nothing_new() {
     let mut differing = Vec::new();
     for path in ["must-gather-4.8-vsphere.tar.xz", "must-gather-4.18-gcp.tar.gz"].map(real) {
         let mut original = read(vec![Input::from_bytes("bundle", std::fs::read(&path).unwrap())], Choices::default());
-        let (_, platform) = original.cluster.objects.of_kind("Infrastructure").first().unwrap();
+        let platform = original.cluster.objects.of_kind("Infrastructure").first().unwrap();
         let (cluster, _) = platform.text("status.infrastructureName").rsplit_once('-').unwrap();
         let names = [(cluster.to_owned(), "willow"), ("openshift.com".to_owned(), "example.org")];
         let copy = read(disguised(&original, &names), Choices::default());

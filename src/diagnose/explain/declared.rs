@@ -98,8 +98,10 @@ fn fits(graph: &Graph, effect: Id, cause: Id, is_down: bool) -> bool {
     };
     // A fault has its own explanation, and gives way only to a deeper fault or to something broken.
     let is_deeper = !own.is_fault() || other.is_state() || (other.is_fault() && graph.is_ongoing(cause));
-    let is_younger =
-        graph.status(cause) == Status::Transient && graph.is_ongoing(effect) && own.episode.onset < other.episode.onset;
+    let is_younger = !is_named
+        && graph.status(cause) == Status::Transient
+        && graph.is_ongoing(effect)
+        && own.episode.onset < other.episode.onset;
     let is_running = graph.knows_state && graph.story.is_none_or(|story| !story.is_bootstrap);
     let is_unrelated =
         is_local && are_apart || is_younger || is_running && is_coincidence(graph, effect, cause, is_named);
@@ -164,6 +166,7 @@ fn is_coincidence(graph: &Graph, effect: Id, cause: Id, is_named: bool) -> bool 
         // One image that cannot be pulled stops only the pods that use it, and they say so.
         Status::Ongoing if other.component == Component::Registry => is_generic(own),
         Status::Ongoing => !other.is_state() && lead > Some(CHRONIC),
+        Status::Transient if is_named && other.is_fault() && lead < Some(CHRONIC) => false,
         // A fault that is too young to count by itself does count if something broke as it began.
         Status::Transient => {
             graph.is_ongoing(effect)

@@ -49,10 +49,11 @@ pub fn no_node(input: &Input, pod: &Entry, name: &str) -> Option<Found> {
         .rev()
         .max_by_key(|(own, nodes)| (***own == Constraint::Ready, is_lost(own), nodes.len()))?;
     let (_, violation) = ruled_out.iter().max_by(|left, right| left.1.free.total_cmp(&right.1.free))?;
-    let title =
-        format!("{name} cannot be scheduled: {}", words(constraint, ruled_out, violation, by_constraint.len() > 1)?);
+    let reason = words(constraint, ruled_out, violation, by_constraint.len() > 1)?;
+    let title = format!("{name} cannot be scheduled: {reason}");
     let lines: Vec<Cite> = violation.lines.into_iter().chain(said.iter().map(|(_, cite)| *cite)).collect();
-    let mut problem = mismatch(input, "no-node-fits", name, pod, &title, &lines)?;
+    // Full or cordoned nodes are one cause, however many workloads wait for them.
+    let mut problem = mismatch(input, "no-node-fits", &reason, pod, &title, &lines)?;
     problem.table = table(&judged);
     Some(Found { problem, via: Vec::new() })
 }

@@ -35,10 +35,10 @@ pub fn view(path: &[HopView], id: &str, nav: &Nav, here: &Link) -> Html {
 
 pub fn table(table: &[Vec<String>]) -> Html {
     let Some((headings, rows)) = table.split_first() else { return html! {} };
-    let row = |row: &Vec<String>| html! { <tr>{ for row.iter().map(|cell| html! { <td>{ inert(cell) }</td> }) }</tr> };
+    let row = |row: &Vec<String>| html! { <tr>{ for row.iter().map(|cell| html! { <td>{ inert(cell).into_owned() }</td> }) }</tr> };
     html! {
         <table class="compared">
-            <thead><tr>{ for headings.iter().map(|heading| html! { <th>{ inert(heading) }</th> }) }</tr></thead>
+            <thead><tr>{ for headings.iter().map(|heading| html! { <th>{ inert(heading).into_owned() }</th> }) }</tr></thead>
             <tbody>{ for rows.iter().map(row) }</tbody>
         </table>
     }

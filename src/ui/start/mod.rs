@@ -64,6 +64,7 @@ pub fn Start() -> Html {
                         <li>{ "Must-gathers, " }<code>{ "oc adm inspect" }</code>{ " output, bootstrap log bundles and Prow job folders" }</li>
                         <li>{ "sosreports, Insights archives, and kind, troubleshoot.sh or cluster-info dumps" }</li>
                         <li>{ "Talos support bundles, Rancher log collections, minikube logs and MicroK8s reports" }</li>
+                        <li>{ "Journals and " }<code>{ "systemctl status" }</code></li>
                         <li>{ "tar, gzip, xz, zstd, bzip2 and zip, however nested" }</li>
                         <li>{ "What " }<code>{ "kubectl" }</code>{ " or " }<code>{ "oc" }</code>{ " prints for " }<code>{ "describe" }</code>{ " and " }<code>{ "get" }</code></li>
                         <li>{ "Loose logs, terminal transcripts and pasted text" }</li>
