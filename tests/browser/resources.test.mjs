@@ -158,3 +158,13 @@ for (const [name, pod, words, certificate, change] of [
     await page.close();
   });
 }
+
+test("a cause's path leads to the object, which shows what it needs", async () => {
+  await tab(page, "Diagnosis");
+  await page.locator("[data-finding]").first().click();
+  await sees(page, "ol.path li", "◀ cause");
+  await page.locator("ol.path").getByRole("link", { name: "Deployment till", exact: true }).click();
+  await sees(page, "main", "Dependencies");
+  await page.goBack();
+  await sees(page, "ol.path li", "owns");
+});
