@@ -162,7 +162,8 @@ impl Cluster {
         let is_api_service = API_SERVICE_ADDRESSES.contains(&host)
             || self.names.is_first_service(host)
             || name.starts_with("kubernetes.default");
-        let vip = self.vips.iter().position(|vip| vip.address.as_deref() == Some(host) || (is_api && vip.is_api()));
+        let by_address = self.vips.iter().position(|vip| vip.address.as_deref() == Some(host));
+        let vip = by_address.or_else(|| self.vips.iter().position(|vip| is_api && vip.is_api()));
         let owner = match (vip, self.nodes.find(host).or(from.filter(|_| is_own))) {
             (Some(vip), _) => Owner::Vip(vip),
             (_, Some(node)) => Owner::Node(node),

@@ -16,6 +16,7 @@ pub mod places;
 pub mod pod;
 pub mod printed;
 mod runtime;
+pub mod service_record;
 pub mod source;
 pub mod task;
 pub mod unit;

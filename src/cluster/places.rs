@@ -15,6 +15,7 @@ pub fn settle(store: &mut Store, findings: &FileFindings) {
     }
     minikube_sections(store);
     rancher_pod_logs(store, findings);
+    hypershift_pod_logs(store, findings);
 }
 
 /// Each section says in its first line what it is.
@@ -43,10 +44,7 @@ fn rancher_pod_logs(store: &mut Store, findings: &FileFindings) {
     if store.files.iter().all(|file| file.place.bundle != Some(Kind::Rancher)) {
         return;
     }
-    let objects = findings.iter().flatten().flat_map(|block| &block.parsed.objects);
-    let pods: BTreeSet<(&str, &str)> = (objects.filter(|object| object.kind == "Pod"))
-        .map(|pod| (pod.tree.root().text("metadata.namespace"), pod.tree.root().text("metadata.name")))
-        .collect();
+    let pods = pod_names(findings);
     for file in store.files.iter_mut().filter(|file| file.place.bundle == Some(Kind::Rancher)) {
         let Purpose::ContainerLog(name) = &mut file.place.purpose else { continue };
         let joined = name.pod.clone();
@@ -57,4 +55,26 @@ fn rancher_pod_logs(store: &mut Store, findings: &FileFindings) {
             (name.namespace, name.pod) = (namespace.to_owned(), pod.to_owned());
         }
     }
+}
+
+/// The collector joins pod and container with a dash, which both may hold.
+fn hypershift_pod_logs(store: &mut Store, findings: &FileFindings) {
+    let mut pods = None;
+    for file in store.files.iter_mut().filter(|file| file.place.bundle == Some(Kind::Inspect)) {
+        let Purpose::ContainerLog(name) = &mut file.place.purpose else { continue };
+        if name.name.is_empty() {
+            let (pods, joined) = (pods.get_or_insert_with(|| pod_names(findings)), name.pod.clone());
+            let is_pod = |at: &usize| pods.contains(&(name.namespace.as_str(), &joined[..*at]));
+            if let Some(at) = joined.rmatch_indices('-').map(|(at, _)| at).find(is_pod) {
+                (name.pod, name.name) = (joined[..at].to_owned(), joined[at + 1..].to_owned());
+            }
+        }
+    }
+}
+
+/// Each pod's namespace and name.
+fn pod_names(findings: &FileFindings) -> BTreeSet<(&str, &str)> {
+    let objects = findings.iter().flatten().flat_map(|block| &block.parsed.objects);
+    let pods = objects.filter(|object| object.kind == "Pod").map(|pod| pod.tree.root());
+    pods.map(|pod| (pod.text("metadata.namespace"), pod.text("metadata.name"))).collect()
 }

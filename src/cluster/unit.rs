@@ -2,6 +2,7 @@
 
 use super::Cluster;
 use super::node::NodeId;
+use super::service_record::{self, FailedRun};
 use super::unit_status::{self, Activity};
 use crate::log::journal::program_name;
 use crate::rules::fact::Fact;
@@ -22,6 +23,8 @@ pub struct Unit {
     pub listed: Option<Cite>,
     /// It should run, and was stopped without an error.
     pub is_stopped: bool,
+    /// What its own record says of its last run. `listed` is then in that record.
+    pub failed_run: Option<FailedRun>,
     pub is_failing: bool,
 }
 
@@ -59,6 +62,15 @@ pub fn collect(cluster: &Cluster, store: &Store) -> Vec<Unit> {
                 let key = (cluster.source(file.id).node, text::one_line(name.trim_end_matches(".service")));
                 units.entry(key).or_default().listed = Some(file.cite(number));
             }
+        }
+    }
+    // A journal says the same with its times, so a record counts only without one.
+    for file in store.files.iter().filter(|file| file.path.contains("bootstrap/services/") && !file.place.is_history) {
+        let (node, name) = (cluster.source(file.id).node, text::one_line(crate::layout::stem(&file.path)));
+        let has_journal = node.is_some_and(|node| cluster.programs.contains_key(&(node, name.clone())));
+        if let Some(run) = service_record::failed_run(&store.text(file)).filter(|_| !has_journal) {
+            let unit = units.entry((node, name)).or_default();
+            (unit.listed, unit.failed_run) = (Some(file.cite(run.line)), Some(run));
         }
     }
     let mut running = BTreeSet::new();

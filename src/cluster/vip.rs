@@ -34,10 +34,21 @@ impl Vip {
         self.name.to_ascii_uppercase().contains("_API")
     }
 
+    /// In a dual-stack cluster, `NAME_API_1` has the second address.
+    fn position(&self) -> usize {
+        usize::from(self.name.ends_with("_1"))
+    }
+
     pub fn title(&self) -> String {
+        let family = match &self.address {
+            _ if self.position() == 0 => "",
+            Some(address) if address.contains(':') => "IPv6 ",
+            Some(_) => "IPv4 ",
+            None => "second ",
+        };
         match self.name.to_ascii_uppercase() {
-            _ if self.is_api() => "API VIP".to_owned(),
-            name if name.contains("_INGRESS") => "Ingress VIP".to_owned(),
+            _ if self.is_api() => format!("{family}API VIP"),
+            name if name.contains("_INGRESS") => format!("{family}Ingress VIP"),
             name if name.contains("_DNS") => "DNS VIP".to_owned(),
             _ => format!("VIP {}", self.name),
         }
@@ -136,9 +147,12 @@ fn address(cluster: &Cluster, vip: &Vip) -> Option<String> {
             .of_kind("Infrastructure")
             .iter()
             .flat_map(|object| object.root().at("status.platformStatus").entries())
-            .find_map(|platform| Some(platform.field(field)?.scalar()))
+            .find_map(|platform| {
+                let listed = platform.get(&format!("{field}s")).items().nth(vip.position());
+                Some(listed.or(platform.field(field).filter(|_| vip.position() == 0))?.scalar())
+            })
             .filter(|_| vip.title() != "DNS VIP")
     };
-    let dialled = || cluster.names.address_of_internal_api().filter(|_| vip.is_api());
+    let dialled = || cluster.names.address_of_internal_api().filter(|_| vip.is_api() && vip.position() == 0);
     announced.map(|series| series.subject.text("address")).or_else(configured).or_else(dialled).map(str::to_owned)
 }

@@ -64,7 +64,7 @@ pub fn tell(input: &Input) -> Option<Story> {
 pub const LONGEST_INSTALL: i64 = 12 * 60 * MINUTE;
 
 /// Each milestone with its name, and the minutes that it may take.
-const MILESTONES: [(Milestone, &str, i64); 9] = [
+const MILESTONES: [(Milestone, &str, i64); 10] = [
     (Milestone::ReleaseImage, "Release image", 10),
     (Milestone::Manifests, "Manifests", 10),
     (Milestone::Etcd, "etcd", 10),
@@ -73,6 +73,7 @@ const MILESTONES: [(Milestone, &str, i64); 9] = [
     (Milestone::Registered, "Registered", 15),
     (Milestone::NodesReady, "Nodes ready", 12),
     (Milestone::ControlPlane, "Control plane", 15),
+    (Milestone::Available, "Two masters", 30),
     (Milestone::Complete, "Complete", 10),
 ];
 
@@ -116,7 +117,11 @@ fn bootstrap(input: &Input) -> Option<Story> {
             || !cluster.objects.of_kind("Node").is_empty()
             || cluster.tasks.iter().any(|run| run.task != Task::NodeImage);
     let mut steps: Vec<Step> = Vec::new();
-    for (milestone, name, ..) in MILESTONES {
+    // Only releases from 4.18 on wait for a second master.
+    let awaits_two = cluster.hits.facts(Fact::AwaitsTwoMasters).next().is_some();
+    let milestones: Vec<_> =
+        MILESTONES.into_iter().filter(|(own, ..)| *own != Milestone::Available || awaits_two).collect();
+    for &(milestone, name, _) in &milestones {
         let by_node = match milestone {
             Milestone::Registered | Milestone::NodesReady => Some(nodes_that_reached(cluster, milestone)),
             _ => None,
@@ -166,7 +171,7 @@ fn bootstrap(input: &Input) -> Option<Story> {
     let advanced =
         steps[..waiting.unwrap_or(steps.len())].iter().filter_map(|step| step.time.zip(step.cite)).max().or(began);
     let waited = advanced.zip(cluster.span).map(|((time, _), span)| span.to - time);
-    let (awaited, _, minutes) = MILESTONES[waiting.unwrap_or(MILESTONES.len() - 1)];
+    let (awaited, _, minutes) = milestones[waiting.unwrap_or(milestones.len() - 1)];
     // The steps that the installer cannot see take their time too.
     let minutes = if is_installers_log { 20 } else { minutes };
     if let Some(index) = waiting {
@@ -285,8 +290,8 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
     let has_new_config = steps.iter().any(|step| step.name == "machine-config" && step.progress != Progress::Pending);
     for pool in cluster.objects.of_kind("MachineConfigPool") {
         let is_updating = pool.condition_is("Updating", "True").is_some();
-        let mut step =
-            step(pool, format!("pool {}", pool.name()), has_new_config && !is_updating, is_updating, "Updating");
+        let is_done = has_new_config && pool.condition_is("Updated", "True").is_some();
+        let mut step = step(pool, format!("pool {}", pool.name()), is_done, is_updating, "Updating");
         step.detail = format!(
             "{}/{} nodes. {}{}",
             pool.text("status.updatedMachineCount"),
@@ -323,7 +328,15 @@ fn version_change(cluster: &Cluster) -> Option<Story> {
     });
     let began = started.map(|time| (time, Cite { file, line: latest.line() }));
     let advanced = steps.iter().filter_map(|step| step.time.zip(step.cite)).chain(rebooted).chain(began).max();
-    let patience = if version.condition_is("Failing", "True").is_some() { 20 } else { 45 } * MINUTE;
+    // The cluster version operator allows machine-config 90 minutes, and any other operator 30.
+    let is_at_nodes = |step: &Step| {
+        step.progress == Progress::Waiting && (step.name == "machine-config" || step.name.starts_with("pool "))
+    };
+    let patience = match version.condition_is("Failing", "True") {
+        Some(_) => 20 * MINUTE,
+        None if steps.iter().any(is_at_nodes) => 90 * MINUTE,
+        None => 30 * MINUTE,
+    };
     let overdue =
         advanced.zip(cluster.collected()).map(|((time, _), now)| now - time).filter(|waited| *waited > patience);
     let title =
@@ -349,6 +362,7 @@ pub fn awaited(step: &str) -> &str {
         "Registered" => "the masters to register",
         "Nodes ready" => "the masters to become ready",
         "Control plane" => "the control plane",
+        "Two masters" => "the control plane to run on two masters",
         "Complete" => "bootkube to finish",
         other => other,
     }

@@ -1,11 +1,21 @@
 //! The output of `oc adm must-gather` and `oc adm inspect`.
 
-use super::{ContainerName, Kind, Place, Purpose, log_named, objects_in, objects_named, pod_log};
+use super::{ContainerName, Kind, Place, Purpose, log_named, objects_in, objects_named, pod_log, stem};
 
 pub fn place(parts: &[&str]) -> Option<Place> {
     let inspect = |purpose| Place::new(Kind::Inspect, purpose);
     let script = |purpose| Place::new(Kind::MustGather, purpose);
     Some(match parts {
+        // ODF's collector keeps a second tree in here.
+        ["namespaces", "all", "namespaces", _, _, ..] => return None,
+        // HyperShift joins pod and container with a dash. The name is split once the pods are known.
+        ["namespaces", namespace, "core", "pods", "logs", file] if file.ends_with(".log") => {
+            let joined = stem(file).strip_suffix("-previous");
+            inspect(Purpose::ContainerLog(pod_log(namespace, joined.unwrap_or(stem(file)), "", joined.is_some())))
+        }
+        ["namespaces", namespace, "core", "pods", pod, name, "logs", file] => {
+            inspect(Purpose::ContainerLog(pod_log(namespace, pod, name, file.starts_with("previous"))))
+        }
         ["namespaces", namespace, "pods", pod, name, .., "logs", file] => {
             inspect(Purpose::ContainerLog(pod_log(namespace, pod, name, file.starts_with("previous"))))
         }

@@ -28,6 +28,7 @@ pub enum Fact {
     OperatorDegraded,
     OperatorUnavailable,
     InstallFailed,
+    AwaitsTwoMasters,
     Login,
     Collecting,
     Began(Task),
@@ -76,6 +77,8 @@ pub enum Milestone {
     Registered,
     NodesReady,
     ControlPlane,
+    /// The API, the scheduler and the controller manager each run on two masters.
+    Available,
     Complete,
     Teardown,
     Installed,
@@ -99,6 +102,7 @@ pub const PHRASES: &[(Fact, &[&str])] = &[
         Fact::VrrpAddress,
         &[
             "({instance}) Sending/queueing gratuitous ARPs on {nic} for {address}",
+            "({instance}) Sending/queueing Unsolicited Neighbour Adverts on {nic} for {address}",
             "({instance}) Sending gratuitous ARPs on {nic} for {address}",
         ],
     ),
@@ -186,6 +190,8 @@ pub const PHRASES: &[(Fact, &[&str])] = &[
     (Fact::Milestone(Milestone::Ignition), &["Pool master requested by", "Pool \"master\" requested by"]),
     (Fact::Milestone(Milestone::Registered), &["Successfully registered node", "was previously registered"]),
     (Fact::Milestone(Milestone::ControlPlane), &["All self-hosted control plane components successfully started"]),
+    (Fact::AwaitsTwoMasters, &["Waiting for self hosted control plane to be available"]),
+    (Fact::Milestone(Milestone::Available), &["to give load-balancers time"]),
     (
         Fact::Milestone(Milestone::Complete),
         &[

@@ -17,5 +17,6 @@ mod samples;
 #[path = "../support/mod.rs"]
 mod support;
 mod texts;
+mod upstream;
 mod variation;
 mod workloads;

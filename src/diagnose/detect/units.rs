@@ -75,6 +75,12 @@ fn of_units(input: &Input, units: &[&Unit]) -> Option<Problem> {
             Some(cite) if unit.failures.is_empty() => problem.saw(None, cite, unit.node),
             listed => listed.into_iter().for_each(|cite| problem.show(cite)),
         }
+        if let Some((run, cite)) = unit.failed_run.as_ref().zip(unit.listed) {
+            problem.outputs.push(Output::status(cite, &run.message, unit.node, None));
+            if !run.stage.is_empty() {
+                problem.because(format!("Its last run failed in the stage {}.", run.stage), Some(cite));
+            }
+        }
         let own_log = || {
             input.store.files.iter().find(|file| {
                 let source = input.cluster.source(file.id);

@@ -52,7 +52,7 @@ fn holder_without_api(input: &Input, index: usize, vip: &Vip, others: &[Problem]
         return None;
     }
     let node = &cluster.nodes[holder.node].label;
-    let title = format!("{node} took the API VIP at {}, but no API server runs behind it", holder.from.clock());
+    let title = format!("{node} took the {} at {}, but no API server runs behind it", vip.title(), holder.from.clock());
     let mut problem = Problem::new(input.check("vip-holder-without-api")?, "", Kind::Vip(index), &title);
     problem.saw(Some(holder.from), holder.cite, Some(holder.node));
     problem.show(first_refusal.cite);
