@@ -226,6 +226,7 @@ fn a_master_that_is_behind_shows_its_revision() {
     let status = "-- g/cluster-scoped-resources/operator.openshift.io/kubeapiservers/cluster.yaml --
 apiVersion: operator.openshift.io/v1
 kind: KubeAPIServer
+metadata: {name: cluster}
 status:
   latestAvailableRevision: 8
   nodeStatuses:

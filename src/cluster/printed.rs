@@ -19,7 +19,8 @@ pub fn add(store: &Store, findings: &mut FileFindings) {
     }
     let read = |file: &&File| {
         let bytes = store.bytes(file, LARGEST);
-        let mut found = printed::read(&file.path, &text::decode(log::plain(&bytes, &mut Vec::new())));
+        let mut found =
+            printed::read(crate::layout::stem(&file.path), &text::decode(log::plain(&bytes, &mut Vec::new())));
         if (bytes.len() as u64) < file.size {
             found.cut_short(crate::bytes::count_newlines(&bytes) as u32 + 1);
         }

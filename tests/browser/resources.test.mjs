@@ -163,8 +163,8 @@ test("a cause's path leads to the object, which shows what it needs", async () =
   await tab(page, "Diagnosis");
   await page.locator("[data-finding]").first().click();
   await sees(page, "ol.path li", "◀ cause");
-  await page.locator("ol.path").getByRole("link", { name: "Deployment till", exact: true }).click();
+  await page.locator("ol.path").getByRole("link", { name: /^Pod till/ }).first().click();
   await sees(page, "main", "Dependencies");
   await page.goBack();
-  await sees(page, "ol.path li", "owns");
+  await sees(page, "ol.path li", "◀ cause");
 });

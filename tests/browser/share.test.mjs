@@ -121,7 +121,7 @@ test("a baseline and a rule file can be named in the link, and the rule names it
   await sees(page, "[aria-label=Findings] tbody tr:first-child", "new");
   assert.equal((await linkWith(page, "baseline")).baseline, "passing.tgz");
   await follow(page, "The ledger is out of balance");
-  assert.equal(await page.getByRole("link", { name: "Known bug" }).getAttribute("href"), "https://bugs.example.com/17");
+  assert.equal(await page.getByRole("link", { name: "Known bug", exact: true }).getAttribute("href"), "https://bugs.example.com/17");
 });
 
 test("a finding that is set aside leaves the ranking, for the link's reader too", async () => {

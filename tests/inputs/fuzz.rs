@@ -148,7 +148,7 @@ fn read_objects(bytes: &[u8]) {
 fn read_tables(bytes: &[u8]) {
     let text = gatherscope::text::decode(bytes);
     printed::runtime::parse(&text);
-    printed::merge(vec![printed::read("pasted.txt", &text)], &[], None);
+    printed::merge(vec![printed::read("pasted", &text)], &[], None);
 }
 
 fn read_files(files: Files) {

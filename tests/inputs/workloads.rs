@@ -116,3 +116,16 @@ time="2024-03-08T09:00:00Z" level=fatal msg="reading the key: open id.pub: permi
     let cause = first_cause(&[(".openshift_install.log", log)]);
     assert!(cause.starts_with("cause") && cause.contains("id.pub: permission denied"), "{cause}");
 }
+
+#[test]
+fn a_selector_is_not_blamed_while_the_labels_of_some_pod_are_unknown() {
+    let services = "NAME   TYPE        CLUSTER-IP   EXTERNAL-IP   PORT(S)   AGE   SELECTOR
+cart   ClusterIP   10.96.0.9    <none>        80/TCP    1h    app=carts
+";
+    let labelled =
+        "NAME     READY   STATUS    RESTARTS   AGE   LABELS\ncart-0   1/1     Running   0          1h    app=cart\n";
+    let bare = "NAME     READY   STATUS    RESTARTS   AGE\ncart-1   1/1     Running   0          1h\n";
+    let blames = |texts: &[(&str, &str)]| analyze(files(texts))["findings"].to_string().contains("selects app=carts");
+    assert!(blames(&[("a.txt", services), ("b.txt", labelled)]));
+    assert!(!blames(&[("a.txt", services), ("b.txt", labelled), ("c.txt", bare)]));
+}

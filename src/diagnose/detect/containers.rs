@@ -149,7 +149,10 @@ fn add_outputs(input: &Input, problem: &mut Problem, container: &Container, atte
             events.filter(|event| (event.last.is_none() || event.last >= created) && !is_passed(container, event));
         problem.outputs.extend(events.take(6).map(|event| match event.reason.as_str() {
             "Failed" => words(event.cite, &event.message, event.first),
-            reason => words(event.cite, &format!("{reason}: {}", event.message), event.first),
+            reason => Output {
+                is_probe: reason == "Unhealthy",
+                ..words(event.cite, &format!("{reason}: {}", event.message), event.first)
+            },
         }));
         let object = input.cluster.objects.get("Pod", &container.namespace, &container.pod);
         if let Some((pod, row)) = object.and_then(|pod| Some((pod, pod.condition_is("PodScheduled", "False")?))) {
@@ -165,6 +168,7 @@ fn add_outputs(input: &Input, problem: &mut Problem, container: &Container, atte
 /// The event is about a stage of starting a pod that the container has got past.
 fn is_passed(container: &Container, event: &Event) -> bool {
     match event.reason.as_str() {
+        "BackOff" => container.latest().state == State::Running || container.trouble == Some(Trouble::CrashLoop),
         "FailedScheduling" => container.node.is_some(),
         "FailedMount" | "FailedAttachVolume" | "FailedCreatePodSandBox" | "NetworkNotReady" => {
             let Attempt { state, reason, .. } = container.latest();

@@ -4,6 +4,7 @@
 
 use super::dependencies::is_spare;
 use super::{Basis, Graph, Id};
+use crate::cluster::address::Owner;
 use crate::cluster::container::Trouble;
 use crate::diagnose::episode::Status;
 use crate::diagnose::problem::{Class, Kind, Problem};
@@ -86,6 +87,14 @@ fn fits(graph: &Graph, effect: Id, cause: Id, is_down: bool) -> bool {
         return false;
     }
     let (own_nodes, other_nodes) = (&own.episode.nodes, &other.episode.nodes);
+    // That nobody answers on a silent node follows from its silence.
+    let is_on_silent_node = |(address, from): &(String, _)| matches!(graph.input.cluster.behind(address, *from, None).owner, Owner::Node(node) if own_nodes.contains(&node) && *from != Some(node));
+    if own.component == Component::Kubelet
+        && other.class == Class::Connection
+        && other.blames.iter().take(8).any(is_on_silent_node)
+    {
+        return false;
+    }
     let is_local = graph.rule(cause).local || (platform::is_per_node(other.component) && !is_named);
     let are_apart = match own_nodes.is_empty() {
         // What is on no node is not explained by one node among many.

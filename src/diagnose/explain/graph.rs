@@ -232,7 +232,10 @@ impl<'a> Graph<'a> {
             self.cycles.push((cycle, explanation));
             return false;
         }
-        if self.trail(effect, cause, explanation.is_cited()).is_none() && self.causes(effect).len() < MOST_CAUSES {
+        let is_best = self.causes(effect).iter().all(|link| self[cause].class < self[link.cause].class);
+        if self.trail(effect, cause, explanation.is_cited()).is_none()
+            && (is_best || self.causes(effect).len() < MOST_CAUSES)
+        {
             self.vertices[effect].causes.push(explanation);
         }
         true

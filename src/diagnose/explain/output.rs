@@ -65,8 +65,10 @@ fn link_known(graph: &mut Graph, broken: Id, output: &Output, error: &FinalError
             continue;
         }
         // That a node is silent is what its own problem says, and no reason for it.
+        // So is a probe's failed connection to a container that does not answer.
         let is_same_news =
-            graph[broken].kind == Kind::Node && problem.component == Component::Kubelet && !problem.is_fault();
+            graph[broken].kind == Kind::Node && problem.component == Component::Kubelet && !problem.is_fault()
+                || output.is_probe && matches!(problem.kind, Kind::Unreachable(_));
         // One status line can hold a summary that a rule knows and, further on, a reason that none does.
         let has_more = error.detail >= Detail::Error
             && (problem.class == Class::Report || output.is_condition && !problem.is_fault());

@@ -28,6 +28,8 @@ pub struct Output {
     pub time: Option<Time>,
     /// The text is a condition's, and so may only pass on another program's failure.
     pub is_condition: bool,
+    /// The text is the kubelet's, about a probe that failed.
+    pub is_probe: bool,
     pub has_exited: bool,
     /// A probe, a lack of memory or a reboot ended the program, so it did not choose its last lines.
     pub is_killed: bool,
@@ -47,6 +49,7 @@ impl Output {
             message: None,
             time,
             is_condition: false,
+            is_probe: false,
             has_exited: false,
             is_killed: false,
         }

@@ -6,9 +6,10 @@ use crate::cluster::objects::Entry;
 use crate::diagnose::Input;
 use crate::diagnose::logs::{self, Output};
 use crate::log::{Level, dial};
+use crate::rules::Component;
 use crate::store::Cite;
 use crate::text;
-use crate::topology::pod_spec;
+use crate::topology::{platform, pod_spec};
 
 pub fn failing(input: &Input, pod: &Entry, container: &Container, name: &str) -> Option<Found> {
     let is_unready = container.trouble == Some(Trouble::NotReady);
@@ -157,6 +158,10 @@ fn wrong_path(probe: Spec, said: &str) -> Option<(String, Cite)> {
 const USUAL_START: i64 = 45;
 
 fn too_early(input: &Input, container: &Container, spec: Spec, probe: Spec, said: &str) -> Option<(String, Cite)> {
+    // The platform's own probes fit its programs on thousands of clusters.
+    if !probe.value.exists() || platform::component_of_container(container) != Component::Workload {
+        return None;
+    }
     let number = |key, default| probe.value.number::<i32>(key).map_or(default, i64::from);
     let (delay, period, failures) =
         (number("initialDelaySeconds", 0), number("periodSeconds", 10), number("failureThreshold", 3));

@@ -39,6 +39,10 @@ pub fn wrong_selector(input: &Input, service: &Entry, is_called: bool) -> Option
         .filter(|_| is_idle);
     }
     let pods = input.cluster.objects.within("Pod", service.namespace());
+    // A table's row may have labels that it does not show.
+    if pods.iter().any(|pod| pod.is_row() && !pod.labels().exists()) {
+        return None;
+    }
     let closeness = |pod: &Entry| {
         let by_label = |(key, value): (&str, &str)| {
             pod.labels()

@@ -90,8 +90,8 @@ impl Command {
     }
 
     /// People name a file for its command: `get-pods.txt`, `describe_nodes`, `pvc.txt`.
-    pub fn in_file_name(path: &str) -> Command {
-        let words: Vec<&str> = crate::layout::stem(path).split(['-', '_', '.', ' ']).collect();
+    pub fn in_file_name(stem: &str) -> Command {
+        let words: Vec<&str> = stem.split(['-', '_', '.', ' ']).collect();
         let named = words.iter().find_map(|word| Some((*word, kinds::find(word).filter(|_| word.len() > 2)?)));
         Command {
             kind: named.map(|(_, kind)| kinds::key(kind.name, "")),

@@ -41,7 +41,7 @@ pub struct List {
 /// What one file gave.
 #[derive(Default)]
 pub struct Printed {
-    path: String,
+    stem: String,
     outputs: Vec<Output>,
     /// The objects that it holds as YAML or JSON.
     documents: Vec<Object>,
@@ -87,10 +87,10 @@ impl Item {
     }
 }
 
-pub fn read(path: &str, text: &str) -> Printed {
-    let mut printed = Printed { path: path.to_owned(), ..Printed::default() };
+pub fn read(stem: &str, text: &str) -> Printed {
+    let mut printed = Printed { stem: stem.to_owned(), ..Printed::default() };
     let mut lines = line::split(text);
-    let (named, sections) = (Command::in_file_name(path), section::find(&mut lines));
+    let (named, sections) = (Command::in_file_name(stem), section::find(&mut lines));
     let are_one_output = |left: &Section, right: &Section| {
         matches!((&left.body, &right.body), (Body::Description, Body::Description)) && left.command == right.command
     };
@@ -125,7 +125,7 @@ pub fn read(path: &str, text: &str) -> Printed {
             _ => false,
         };
         output.lists = output.lists.or(objects.first().filter(|_| is_list).map(|item| item.kind.clone()));
-        let is_named = |item: &&Item| crate::layout::stem(path).split(['_', ' ']).skip(1).any(|word| word == item.name);
+        let is_named = |item: &&Item| stem.split(['_', ' ']).skip(1).any(|word| word == item.name);
         let is_named = first.command.is_none() && objects.len() == 1 && objects.iter().any(is_named);
         if command.is_narrowed || is_named || faults.len() > faults_before {
             output.lists = None;

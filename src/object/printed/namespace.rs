@@ -35,8 +35,7 @@ impl Known {
     }
 
     /// The namespace that a file's name ends with.
-    fn in_path(&self, path: &str) -> Option<String> {
-        let stem = crate::layout::stem(path);
+    fn in_file_name(&self, stem: &str) -> Option<String> {
         let usual = ["default", "kube-system"].into_iter();
         let ends =
             |namespace: &&str| stem.strip_suffix(namespace).is_some_and(|rest| rest.ends_with(['-', '_', '.', ' ']));
@@ -79,7 +78,8 @@ pub fn settle(files: &mut [Printed], stored: &[&Object]) {
             let stated = output.items.iter().find(|item| !item.namespace.is_empty()).map(|item| item.namespace.clone());
             if output.namespace.is_empty() && !output.has_all_namespaces {
                 let by_rows = || known.of_rows(output).inspect(|namespace| _ = current.insert(namespace.clone()));
-                output.namespace = stated.or_else(|| known.in_path(&file.path)).or_else(by_rows).unwrap_or_default();
+                output.namespace =
+                    stated.or_else(|| known.in_file_name(&file.stem)).or_else(by_rows).unwrap_or_default();
             }
             listed.extend(output.lists.clone().map(|kind| (kind, output.namespace.clone())));
         }
