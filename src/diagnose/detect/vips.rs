@@ -3,7 +3,7 @@
 use crate::cluster::address::{API, Owner};
 use crate::cluster::vip::{LONGEST_ELECTION, Vip};
 use crate::diagnose::episode::Status;
-use crate::diagnose::problem::{Kind, Problem};
+use crate::diagnose::problem::{Gravity, Kind, Problem};
 use crate::diagnose::{Input, node_words};
 use crate::text;
 use crate::time::{MINUTE, SECOND, Time, duration};
@@ -56,6 +56,7 @@ fn holder_without_api(input: &Input, index: usize, vip: &Vip, others: &[Problem]
     let mut problem = Problem::new(input.check("vip-holder-without-api")?, "", Kind::Vip(index), &title);
     problem.saw(Some(holder.from), holder.cite, Some(holder.node));
     problem.show(first_refusal.cite);
+    problem.gravity = refusals.is_ongoing().then_some(Gravity::Platform);
     problem.because(
         format!("It came {} before clients began to fail on the VIP.", duration(delay)),
         Some(first_refusal.cite),
