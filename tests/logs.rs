@@ -201,7 +201,8 @@ fn the_timeline_shows_the_vip_moving_and_no_more_bars_than_pixels() {
     let errors = |part: &[(u32, u32)]| part.iter().map(|(_, errors)| errors).sum::<u32>();
     assert!(errors(&lane("master-0").density[100..]) > 10 * errors(&lane("master-0").density[..10]).max(1));
     let coarse = GetTimeline { buckets: 1, filter: "master-2 haproxy".to_owned(), ..query }.answer(&bundle).lanes;
-    assert_eq!((coarse[0].label.as_str(), coarse.len() > 1), ("master-2", true));
+    let shows = |label: &str| coarse.iter().any(|lane| lane.label == label);
+    assert_eq!(["master-2", "haproxy", "master-0"].map(shows), [true, true, false]);
     assert!(coarse.iter().all(|lane| lane.bars.len() <= 3 && lane.density.len() <= 1));
 }
 

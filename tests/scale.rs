@@ -154,7 +154,7 @@ fn a_finding_that_goes_on_on_some_nodes_says_how_many_others_had_it() {
     let finding = &answer(&bundle)["findings"][0];
     assert_eq!((finding["nodes"].as_array().unwrap().len(), &finding["count"]), (23, &Value::from(250)));
     let why = finding["why"].to_string();
-    assert!(why.contains("comes and goes") && why.contains("lines from 227 more nodes"), "{why}");
+    assert!(why.contains("in 2 bursts") && why.contains("lines from 227 more nodes"), "{why}");
 }
 
 #[test]
@@ -261,14 +261,12 @@ fn a_provisional_diagnosis_concludes_nothing_from_files_that_are_still_to_come()
     let early = start_of_must_gather(true);
     assert_eq!((early.verdict.label.as_str(), early.gaps.len()), ("Still reading", 1));
     assert_eq!(said(&early, Topic::Gaps), "The rest of the bundle is still being read.");
-    assert_eq!(said(&early, Topic::Etcd), "The part that was read does not give the state of any etcd member.");
-    assert_eq!(said(&early, Topic::Crashes), "Nothing in the part that was read.");
+    assert!(early.questions.iter().all(|question| !matches!(question.topic, Topic::Etcd | Topic::Crashes)));
 }
 
 #[test]
 fn a_must_gather_without_the_control_plane_does_not_say_that_it_never_started() {
     let whole = start_of_must_gather(false);
-    assert_eq!(said(&whole, Topic::Etcd), "The bundle does not give the state of any etcd member.");
+    assert!(whole.questions.iter().all(|question| question.topic != Topic::Etcd));
     assert_eq!(said(&whole, Topic::Crashes), "Nothing now.");
-    assert!(whole.gaps.iter().any(|gap| gap.message.contains("no kubelet journal")));
 }

@@ -161,7 +161,7 @@ for (const [name, pod, words, certificate, change] of [
 
 test("a cause's path leads to the object, which shows what it needs", async () => {
   await tab(page, "Diagnosis");
-  await page.locator("[data-finding]").first().click();
+  await page.locator(".finding.cause", { hasText: "the ledger is locked" }).click();
   await sees(page, "ol.path li", "◀ cause");
   await page.locator("ol.path").getByRole("link", { name: /^Pod till/ }).first().click();
   await sees(page, "main", "Dependencies");

@@ -139,9 +139,13 @@ impl<'a> Graph<'a> {
                 !problem.is_state() && !lines.is_empty() && lines.iter().all(|cite| self[other].episode.has_line(*cite))
             };
             if let Some(&other) = aside.iter().find(covers).filter(|_| self.set_aside(id).is_none()) {
-                self.vertices[id].set_aside = self.vertices[other].set_aside.clone();
+                self.set_aside_with(id, other);
             }
         }
+    }
+
+    pub fn set_aside_with(&mut self, id: Id, other: Id) {
+        self.vertices[id].set_aside = self.vertices[other].set_aside.clone();
     }
 
     pub fn ids(&self) -> std::ops::Range<Id> {

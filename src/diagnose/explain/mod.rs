@@ -37,6 +37,14 @@ pub fn explain<'a>(
             output::explain(&mut graph, id, rank);
         }
     }
+    // An object that is set aside takes its own message with it, so that a comparison can still pair that.
+    for id in graph.ids() {
+        if graph[id].kind == Kind::Object && graph[id].is_open() && graph.set_aside(id).is_some() {
+            let known = graph.ids().end;
+            output::explain(&mut graph, id, 0);
+            (known..graph.ids().end).for_each(|message| graph.set_aside_with(message, id));
+        }
+    }
     loose::add_fatals(&mut graph);
     graph.open().into_iter().for_each(|id| same_place::by_line(&mut graph, id));
     graph.open().into_iter().for_each(|id| same_place::by_rule(&mut graph, id));

@@ -57,7 +57,7 @@ fn link_known(graph: &mut Graph, broken: Id, output: &Output, error: &FinalError
         };
         let (is_final, is_close) = (problem.episode.has_line(error.line.cite), line + 3 >= error.line.cite.line);
         if graph.set_aside(id).is_some() {
-            is_explained |= is_final || is_close;
+            is_explained |= is_final || is_close && problem.is_fault();
             continue;
         }
         if problem.class == Class::Harmless {
