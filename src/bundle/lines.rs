@@ -5,7 +5,8 @@ use super::mentions::{self, Mention};
 use crate::gate::{Clean, Mask, Masked};
 use crate::log::{Level, Record};
 use crate::scan::Content;
-use crate::store::File;
+use crate::secrets::Secret;
+use crate::store::{Cite, File};
 use crate::text;
 use crate::time::Time;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,22 @@ pub const LONGEST_READ: usize = 64 << 10;
 
 pub fn read_lines(bundle: &Bundle, file: &File, numbers: Range<u32>, longest: usize) -> Vec<Line> {
     pick_lines(bundle, file, numbers, |_| true, longest)
+}
+
+/// The lines in `numbers`, which surround a cite. Of minified JSON it gives the cited value alone.
+pub fn read_cited(bundle: &Bundle, cite: Cite, numbers: Range<u32>, longest: usize) -> Vec<Line> {
+    let Some(fragment) = bundle.store.fragment(cite) else {
+        return read_lines(bundle, bundle.store.file(cite.file), numbers, longest);
+    };
+    let (start, end) = (fragment.before.len(), fragment.before.len() + fragment.text.len());
+    let within = |Secret { range, kind }| {
+        let range = range.start.max(start) - start..range.end.min(end).checked_sub(start)?;
+        (!range.is_empty()).then_some(Secret { range, kind })
+    };
+    let around = bundle.gate.find(&[&*fragment.before, &fragment.text, &fragment.after].concat());
+    let found: Vec<Secret> = around.into_iter().filter_map(within).collect();
+    let Masked { text, masks } = Masked::of(&fragment.text, &found).shortened(longest);
+    vec![Line { number: cite.line, mentions: mentions::find(bundle, &text, 0), text, masks, ..Line::default() }]
 }
 
 /// Those of the lines in `numbers` that are wanted.

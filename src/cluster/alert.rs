@@ -68,6 +68,6 @@ fn read(file: &File, alert: Value) -> Option<Alert> {
         message: message.to_owned(),
         about,
         labels: labels.pairs().map(|(key, value)| (key.to_owned(), value.to_owned())).collect(),
-        cite: file.cite(name.line()),
+        cite: file.cite(name.position()),
     })
 }

@@ -197,7 +197,7 @@ fn row_attempt(pod: &Pod) -> Attempt {
 
 fn status_attempts(file: FileId, row: Value) -> Vec<Attempt> {
     let id = |path: &str| row.text(path).rsplit('/').next().unwrap_or_default().to_owned();
-    let cite = |path: &str| Cite { file, line: row.line_of(path) };
+    let cite = |path: &str| file.cite(row.position_of(path));
     let message = |path: &str| row.field(path).map(|field| (field.scalar().to_owned(), cite(path)));
     let ended = |state: &str| {
         let path = |name: &str| format!("{state}.terminated.{name}");

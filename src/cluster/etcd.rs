@@ -138,7 +138,7 @@ fn alarms(store: &Store) -> Vec<(&'static str, Cite)> {
         for value in ["alarms[*].alarm", "[*].error"].iter().flat_map(|path| report.root().all(path)) {
             let raised = [("1", "NOSPACE"), ("2", "CORRUPT")].into_iter();
             let raised = raised.filter(|(number, name)| value.scalar() == *number || value.scalar().contains(name));
-            alarms.extend(raised.map(|(_, name)| (name, file.cite(value.line()))));
+            alarms.extend(raised.map(|(_, name)| (name, file.cite(value.position()))));
         }
     }
     alarms.dedup();

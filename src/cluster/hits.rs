@@ -38,7 +38,7 @@ impl Series {
         self.marks
             .iter()
             .filter(|mark| mark.quoted.is_none())
-            .filter_map(|mark| Some((mark.time?, Cite { file: self.file, line: mark.line })))
+            .filter_map(|mark| Some((mark.time?, self.file.cite(mark.line))))
     }
 
     /// A scanner counts one second's lines as one mark. Where a block ends within that second must not show.
@@ -107,13 +107,8 @@ impl Hits {
             for note in blocks.iter().flat_map(|block| &block.notes) {
                 let node = cluster.node_of(file, &note.host);
                 let time = note.stamp.and_then(|stamp| cluster.dater(file, &note.host).date(stamp, note.line));
-                let dated = |quoted| Note {
-                    node,
-                    program: program(&note.program),
-                    time,
-                    quoted,
-                    cite: Cite { file, line: note.line },
-                };
+                let dated =
+                    |quoted| Note { node, program: program(&note.program), time, quoted, cite: file.cite(note.line) };
                 match note.kind {
                     NoteKind::Fatal => hits.fatals.push(dated(None)),
                     NoteKind::QuotedFatal(stamp) => {

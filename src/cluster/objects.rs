@@ -162,7 +162,7 @@ impl Objects {
     /// Where the list of this kind starts, if it was collected whole.
     pub fn list(&self, kind: &str, namespace: &str) -> Option<Cite> {
         [namespace, ALL_NAMESPACES].into_iter().find_map(|namespace| {
-            let key = |file| (kinds::key(kind, ""), namespace.to_owned(), Cite { file: FileId(file), line: 0 });
+            let key = |file| (kinds::key(kind, ""), namespace.to_owned(), FileId(file).cite(0));
             self.lists.range(key(0)..=key(u32::MAX)).next().map(|&(.., cite)| cite)
         })
     }
@@ -263,15 +263,14 @@ impl Entry {
     pub fn bytes(&self, store: &Store) -> Vec<u8> {
         let (file, line, range) = (store.file(self.file), self.root().line(), &self.object().bytes);
         let Some(block) = file.blocks_with(&(line..line.saturating_add(1))).next() else { return Vec::new() };
-        let (text, mut buffer) = (store.block(block), Vec::new());
-        crate::log::plain(&text, &mut buffer).get(range.start as usize..range.end as usize).unwrap_or_default().to_vec()
+        store.plain_block(block).get(range.start as usize..range.end as usize).unwrap_or_default().to_vec()
     }
 
     /// Parses it afresh, and keeps nothing.
     pub fn read(&self, store: &Store, depth: Depth) -> (Tree, Option<Fault>) {
         match store.file(self.file).content {
             Content::Objects(syntax) if !self.is_printed() => {
-                object::read(&self.bytes(store), syntax, self.root().line(), depth)
+                object::read(&self.bytes(store), syntax, self.root().position(), depth)
             }
             _ => (self.object().tree.clone(), None),
         }
@@ -320,7 +319,7 @@ impl Entry {
 
     /// The line of one of its values, or else its first.
     pub fn cite(&self, value: Value) -> Cite {
-        Cite { file: self.file, line: if value.line() > 0 { value.line() } else { self.root().line() } }
+        self.file.cite(if value.line() > 0 { value } else { self.root() }.position())
     }
 
     pub fn cite_at(&self, path: &str) -> Cite {

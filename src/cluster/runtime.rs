@@ -8,7 +8,7 @@ use crate::layout::{ContainerName, Place, Purpose};
 use crate::object::Value;
 use crate::object::printed::runtime::{self as table, TableKind, TableRow};
 use crate::scan::Content;
-use crate::store::{Cite, File, FileId, Store};
+use crate::store::{File, FileId, Store};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Table {
@@ -177,10 +177,10 @@ fn from_report(file: FileId, row: Value) -> (Container, Attempt) {
         state,
         exit_code: row.number(exit_path).filter(|_| state == State::Exited),
         reason: if row.text("State.OOMKilled") == "true" { "OOMKilled" } else { row.text("status.reason") }.to_owned(),
-        message: message.map(|field| (field.scalar().to_owned(), Cite { file, line: field.line() })),
+        message: message.map(|field| (field.scalar().to_owned(), file.cite(field.position()))),
         started: row.time(pick("status.startedAt", "State.StartedAt")),
         finished: row.time(pick("status.finishedAt", "State.FinishedAt")).filter(|_| state != State::Running),
-        cite: Cite { file, line: row.line_of(exit_path) },
+        cite: file.cite(row.position_of(exit_path)),
         ..Attempt::default()
     };
     (
@@ -192,7 +192,7 @@ fn from_report(file: FileId, row: Value) -> (Container, Attempt) {
 fn from_row(file: FileId, row: &TableRow, sandbox: Option<&TableRow>) -> Option<(Container, Attempt)> {
     let attempt = Attempt {
         id: [row.cell("CONTAINER ID"), row.cell("CONTAINER")].concat(),
-        cite: Cite { file, line: row.line },
+        cite: file.cite(row.line),
         ..Attempt::default()
     };
     let (container, attempt) = match row.kind {

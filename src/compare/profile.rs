@@ -7,7 +7,7 @@ use crate::bundle::Bundle;
 use crate::diagnose::story::Progress;
 use crate::diagnose::{Finding, Role};
 use crate::log::Level;
-use crate::store::Cite;
+use crate::store::FileId;
 use crate::text::one_line;
 use std::collections::BTreeSet;
 
@@ -84,11 +84,11 @@ fn restarts(bundle: &Bundle) -> Vec<Tally> {
 fn versions(bundle: &Bundle) -> Vec<Setting> {
     let objects = &bundle.cluster.objects;
     let mut versions = Vec::new();
-    let mut add = |name: &str, file, field: Option<crate::object::Value>| {
+    let mut add = |name: &str, file: FileId, field: Option<crate::object::Value>| {
         versions.extend(field.map(|field| Setting {
             name: one_line(name),
             value: one_line(field.scalar()),
-            spot: bundle.spot(Cite { file, line: field.line() }),
+            spot: bundle.spot(file.cite(field.position())),
         }));
     };
     for version in objects.of_kind("ClusterVersion") {

@@ -14,9 +14,9 @@ pub fn is_internal(text: &str) -> bool {
 
 pub fn convert(root: Value, depth: Depth) -> Tree {
     let mut builder = Builder::default();
-    builder.open("", root.line(), Shape::Map);
+    builder.open("", root.position(), Shape::Map);
     if let Some(kind) = root.text("selfLink").rsplit('/').nth(1).and_then(kinds::find) {
-        builder.add("kind", root.line(), Shape::Quoted, kind.name);
+        builder.add("kind", root.position(), Shape::Quoted, kind.name);
     }
     copy_object(root, depth, &[], &mut builder);
     builder.finish()
@@ -25,7 +25,7 @@ pub fn convert(root: Value, depth: Depth) -> Tree {
 fn copy_object(object: Value, depth: Depth, parents: &[&str], builder: &mut Builder) {
     let is_metadata = |entry: &Value| entry.key().starts_with(char::is_lowercase);
     if depth.takes(parents, "metadata", true) {
-        builder.open("metadata", object.line(), Shape::Map);
+        builder.open("metadata", object.position(), Shape::Map);
         let parents = [parents, &["metadata"]].concat();
         object.entries().filter(is_metadata).for_each(|entry| copy(entry, depth, &parents, builder));
         builder.close();
@@ -43,10 +43,10 @@ fn copy(value: Value, depth: Depth, parents: &[&str], builder: &mut Builder) {
         return;
     }
     if !is_collection {
-        return builder.add(&key, value.line(), value.shape(), value.scalar());
+        return builder.add(&key, value.position(), value.shape(), value.scalar());
     }
     let parents = if key.is_empty() { parents.to_vec() } else { [parents, &[key.as_str()]].concat() };
-    builder.open(&key, value.line(), value.shape());
+    builder.open(&key, value.position(), value.shape());
     if key == "template" {
         copy_object(value, depth, &parents, builder);
     } else {

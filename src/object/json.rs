@@ -1,22 +1,26 @@
-//! Reads the JSON of one value with line numbers, which serde does not give.
+//! Reads the JSON of one value with the position of each part, which serde does not give.
 
-use super::tree::{Builder, Shape, Tree};
+use super::tree::{Builder, Position, Shape, Tree};
 use super::{DEEPEST, Depth, Fault};
 use crate::log::program::closing_quote;
 use std::borrow::Cow;
 
 /// Numbers stay text, since etcd's ids are too large for a float.
-pub fn read(text: &str, first_line: u32, depth: Depth) -> (Tree, Option<Fault>) {
+pub fn read(text: &str, start: Position, depth: Depth) -> (Tree, Option<Fault>) {
     let (mut builder, mut fault) = (Builder::default(), None);
-    let (mut line, mut at) = (first_line, 0);
-    let (mut key, mut parents, mut parent_depths) = (None::<(&str, u32)>, Vec::new(), Vec::new());
+    let (Position { mut line, mut column }, mut at) = (start, 0);
+    let (mut key, mut parents, mut parent_depths) = (None::<(&str, Position)>, Vec::new(), Vec::new());
     // How many collections are open inside one that is left out.
     let mut skipped = 0_usize;
     while at < text.len() {
         let token = &text[at..at + token_length(&text.as_bytes()[at..])];
+        let position = Position { line, column };
         at += token.len();
+        if column > 0 || !token.starts_with([' ', '\t']) {
+            column = column.saturating_add(token.len() as u32);
+        }
         match token.as_bytes()[0] {
-            b'\n' => line = line.saturating_add(1),
+            b'\n' => (line, column) = (line.saturating_add(1), 0),
             b' ' | b'\t' | b'\r' | b':' => {}
             b',' => key = None,
             b'{' | b'[' if skipped > 0 => skipped += 1,
@@ -35,10 +39,10 @@ pub fn read(text: &str, first_line: u32, depth: Depth) -> (Tree, Option<Fault>) 
                 key = None;
                 fault.get_or_insert((line, "a string has no closing quote".to_owned()));
             }
-            _ if key.is_none() && builder.is_in_map() => key = Some((token, line)),
+            _ if key.is_none() && builder.is_in_map() => key = Some((token, position)),
             first => {
                 let is_collection = matches!(first, b'{' | b'[');
-                let (written, own_line) = key.take().unwrap_or(("", line));
+                let (written, position) = key.take().unwrap_or(("", position));
                 let name = written.trim_matches('"');
                 if !written.is_empty() && !depth.takes(&parents, name, is_collection) {
                     skipped = usize::from(is_collection);
@@ -49,12 +53,12 @@ pub fn read(text: &str, first_line: u32, depth: Depth) -> (Tree, Option<Fault>) 
                         parents.push(name);
                         parent_depths.push(builder.depth());
                     }
-                    builder.open(&unquoted(written), own_line, if first == b'{' { Shape::Map } else { Shape::List });
+                    builder.open(&unquoted(written), position, if first == b'{' { Shape::Map } else { Shape::List });
                 } else if token == "null" {
-                    builder.add(&unquoted(written), own_line, Shape::Null, "");
+                    builder.add(&unquoted(written), position, Shape::Null, "");
                 } else {
                     let shape = if first == b'"' { Shape::Quoted } else { Shape::Plain };
-                    builder.add(&unquoted(written), own_line, shape, &unquoted(token));
+                    builder.add(&unquoted(written), position, shape, &unquoted(token));
                 }
             }
         }
@@ -82,6 +86,21 @@ pub fn token_length(text: &[u8]) -> usize {
         [b' ', ..] => text.iter().take_while(|&&byte| byte == b' ').count(),
         _ => text.iter().position(is_mark).unwrap_or(text.len()).max(1),
     }
+}
+
+/// The length of the value that `text` starts with, or of the key and its value, up to the end of the line.
+pub fn entry_length(text: &[u8]) -> usize {
+    let (mut at, mut depth) = (0, 0);
+    while let Some(first) = text.get(at) {
+        match (first, depth) {
+            (b'\n', _) | (b',' | b'}' | b']', 0) => break,
+            (b'{' | b'[', _) => depth += 1,
+            (b'}' | b']', _) => depth -= 1,
+            _ => {}
+        }
+        at += token_length(&text[at..]);
+    }
+    at
 }
 
 pub fn opens_value(text: &[u8]) -> bool {

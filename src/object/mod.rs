@@ -17,8 +17,8 @@ mod yaml;
 
 pub use depth::Depth;
 pub use draft::Draft;
-pub use json::opens_value as opens_json;
-pub use tree::{Builder, Shape, Tree, Value};
+pub use json::{entry_length as json_entry_length, opens_value as opens_json};
+pub use tree::{Builder, Position, Shape, Tree, Value};
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -82,15 +82,15 @@ const DEEPEST: usize = 200;
 const MOST_FAULTS: usize = 5;
 
 /// Reads the text of one object. Broken text gives what came before the fault.
-pub fn read(bytes: &[u8], syntax: Syntax, first_line: u32, depth: Depth) -> (Tree, Option<Fault>) {
-    let text = crate::text::decode(bytes);
+pub fn read(bytes: &[u8], syntax: Syntax, start: impl Into<Position>, depth: Depth) -> (Tree, Option<Fault>) {
+    let (text, start) = (crate::text::decode(bytes), start.into());
     match syntax {
-        Syntax::Yaml => yaml::read(&text, first_line, depth),
+        Syntax::Yaml => yaml::read(&text, start.line, depth),
         Syntax::Json if internal::is_internal(&text) => {
-            let (tree, fault) = json::read(&text, first_line, Depth::Whole);
+            let (tree, fault) = json::read(&text, start, Depth::Whole);
             (internal::convert(tree.root(), depth), fault)
         }
-        Syntax::Json => json::read(&text, first_line, depth),
+        Syntax::Json => json::read(&text, start, depth),
     }
 }
 
@@ -99,17 +99,26 @@ pub fn parse(block: &[u8], syntax: Syntax, first_line: u32) -> Parsed {
     parse_to(block, syntax, first_line, first_line > 1, Depth::Outline)
 }
 
+/// The bytes at the start of a line that a [`Position`]'s column does not count.
+pub fn indentation(line: &[u8]) -> usize {
+    line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+}
+
 fn parse_to(block: &[u8], syntax: Syntax, first_line: u32, continues: bool, depth: Depth) -> Parsed {
     let (mut parsed, mut buffer) = (Parsed::default(), Vec::new());
     let block = crate::log::plain(block, &mut buffer);
-    let (mut line, mut counted) = (first_line, 0);
+    let (mut line, mut counted, mut margin) = (first_line, 0, indentation(block));
     for document in split::documents(block, syntax, continues) {
         let listed = document.kind.strip_suffix("List").filter(|kind| !kind.is_empty());
         let listed = listed.map(|kind| kinds::key(kind, &document.version));
         for range in document.objects {
             line = line.saturating_add(crate::bytes::count_newlines(&block[counted..range.start]) as u32);
+            if let Some(newline) = memchr::memrchr(b'\n', &block[counted..range.start]) {
+                margin = counted + newline + 1 + indentation(&block[counted + newline + 1..]);
+            }
             counted = range.start;
-            let (tree, fault) = read(&block[range.clone()], syntax, line, depth);
+            let start = Position { line, column: range.start.saturating_sub(margin) as u32 };
+            let (tree, fault) = read(&block[range.clone()], syntax, start, depth);
             parsed.faults.extend(fault.filter(|_| parsed.faults.len() < MOST_FAULTS));
             let root = tree.root();
             let kind = match root.text("kind") {

@@ -1,4 +1,4 @@
-//! The value of one object, with the line of each part. It is two allocations, since a bundle has up to a million.
+//! The value of one object, with the position of each part. It is two allocations, since a bundle has up to a million.
 
 use crate::time::Time;
 use serde::{Deserialize, Serialize};
@@ -13,12 +13,26 @@ pub struct Tree {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Slot {
-    line: u32,
+    position: Position,
     start: u32,
     key_length: u16,
     shape: Shape,
     /// The bytes of a scalar, or the slots inside a collection.
     length: u32,
+}
+
+/// Where a value is written in its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    /// In JSON, the bytes between the line's indentation and the value. It tells apart the values of minified JSON.
+    pub column: u32,
+}
+
+impl From<u32> for Position {
+    fn from(line: u32) -> Position {
+        Position { line, column: 0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,9 +73,13 @@ impl<'a> Value<'a> {
         self.shape() != Shape::Null
     }
 
-    /// For a value in a map, the line of its key.
+    /// For a value in a map, that of its key.
+    pub fn position(self) -> Position {
+        self.slots.first().map(|slot| slot.position).unwrap_or_default()
+    }
+
     pub fn line(self) -> u32 {
-        self.slots.first().map_or(0, |slot| slot.line)
+        self.position().line
     }
 
     pub fn key(self) -> &'a str {
@@ -196,9 +214,9 @@ impl<'a> Value<'a> {
         Time::parse(self.text(path))
     }
 
-    /// The line of `path`, or else this value's own.
-    pub fn line_of(self, path: &str) -> u32 {
-        Some(self.at(path)).filter(|value| value.exists()).unwrap_or(self).line()
+    /// The position of `path`, or else this value's own.
+    pub fn position_of(self, path: &str) -> Position {
+        Some(self.at(path)).filter(|value| value.exists()).unwrap_or(self).position()
     }
 
     pub fn conditions(self) -> impl Iterator<Item = Value<'a>> + Clone {
@@ -228,9 +246,9 @@ impl<'a> Value<'a> {
 
     fn copy(self, is_left_out: &dyn Fn(Value) -> bool, builder: &mut Builder) {
         if !matches!(self.shape(), Shape::List | Shape::Map) {
-            return builder.add(self.key(), self.line(), self.shape(), self.scalar());
+            return builder.add(self.key(), self.position(), self.shape(), self.scalar());
         }
-        builder.open(self.key(), self.line(), self.shape());
+        builder.open(self.key(), self.position(), self.shape());
         self.children(self.shape())
             .filter(|child| !is_left_out(*child))
             .for_each(|child| child.copy(is_left_out, builder));
@@ -263,18 +281,18 @@ impl Builder {
         self.open.last().is_some_and(|&at| self.tree.slots[at].shape == Shape::Map)
     }
 
-    pub fn add(&mut self, key: &str, line: u32, shape: Shape, scalar: &str) {
+    pub fn add(&mut self, key: &str, position: impl Into<Position>, shape: Shape, scalar: &str) {
         let Tree { text, slots } = &mut self.tree;
         let key = &key[..key.floor_char_boundary(u16::MAX.into())];
         let (start, key_length) = (text.len() as u32, key.len() as u16);
-        slots.push(Slot { line, start, key_length, shape, length: scalar.len() as u32 });
+        slots.push(Slot { position: position.into(), start, key_length, shape, length: scalar.len() as u32 });
         text.extend([key, scalar]);
     }
 
     /// What is added from now until [`Builder::close`] goes inside this list or map.
-    pub fn open(&mut self, key: &str, line: u32, shape: Shape) {
+    pub fn open(&mut self, key: &str, position: impl Into<Position>, shape: Shape) {
         self.open.push(self.tree.slots.len());
-        self.add(key, line, shape, "");
+        self.add(key, position, shape, "");
     }
 
     pub fn close(&mut self) {

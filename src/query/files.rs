@@ -1,6 +1,6 @@
 //! The bundle's folders, and windows of lines from its files.
 
-pub use crate::bundle::lines::{LONGEST_READ, LONGEST_SHOWN, Line, read_lines};
+pub use crate::bundle::lines::{LONGEST_READ, LONGEST_SHOWN, Line, read_cited, read_lines};
 
 use super::{Bundle, Query, fits_filter};
 use crate::scan::Content;

@@ -1,6 +1,6 @@
 //! One finding in full: its reasons, its evidence in context, and what to do next.
 
-use super::files::{Line, read_lines};
+use super::files::{Line, read_cited};
 use super::overview::FindingRow;
 use super::report::folded_length;
 use super::{Bundle, Query, Spot};
@@ -152,7 +152,7 @@ impl Excerpt {
     pub fn at(bundle: &Bundle, cite: Cite) -> Excerpt {
         let (file, source) = (bundle.store.file(cite.file), bundle.cluster.source(cite.file));
         let marked = cite.line..cite.line.saturating_add(folded_length(bundle, cite).min(12));
-        let lines = read_lines(bundle, file, cite.line.saturating_sub(2).max(1)..marked.end.saturating_add(1), 1500);
+        let lines = read_cited(bundle, cite, cite.line.saturating_sub(2).max(1)..marked.end.saturating_add(1), 1500);
         let own = lines.iter().find(|line| line.number == cite.line);
         let node =
             own.map(|line| line.node.clone()).filter(|node| !node.is_empty()).unwrap_or(bundle.label(source.node));

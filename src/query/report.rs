@@ -1,7 +1,7 @@
 //! The whole analysis as one document, which `analyze --json` prints. Its fields are a promise: add, never change.
 
 use super::Bundle;
-use super::files::{LONGEST_READ, read_lines};
+use super::files::{LONGEST_READ, read_cited};
 use super::install::{AttemptRecord, HostRecord, InstallView};
 use super::overview::{BundleInfo, StoryView};
 use crate::cluster::container::State;
@@ -430,7 +430,7 @@ impl Evidence {
     pub fn at(bundle: &Bundle, cite: Cite) -> Evidence {
         let file = bundle.store.file(cite.file);
         let numbers = cite.line..cite.line.saturating_add(folded_length(bundle, cite));
-        let lines = read_lines(bundle, file, numbers, LONGEST_READ);
+        let lines = read_cited(bundle, cite, numbers, LONGEST_READ);
         let lines: Vec<&str> = lines.iter().map(|line| &*line.text).collect();
         let text = if lines.len() > 1 { text::one_line(&lines.join(" ")) } else { lines.concat() };
         // YAML may have folded the line between a secret and its name.

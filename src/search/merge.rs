@@ -192,7 +192,7 @@ impl Merge<'_> {
                 (self.selection.catalog.blocks[block].file, self.selection.entries(self.bundle, block));
             let row = |entry: &Entry| (Place { time: entry.time, file, line: entry.line }, *entry);
             let is_shown = |entry: &&Entry| {
-                (!entry.is_folded || self.marked == Some(Cite { file, line: entry.line }))
+                (!entry.is_folded || self.marked == Some(file.cite(entry.line)))
                     && (entry.is_error || !walk.wants_errors)
             };
             let (before, after) = entries.split_at(entries.partition_point(|entry| row(entry).0 < walk.from));
@@ -275,8 +275,7 @@ impl Merge<'_> {
 
     /// Reads each block once, however many of the rows it holds.
     fn rows(&self, window: &[(Place, Entry)], longest: usize) -> Vec<LogRow> {
-        let mut cites: Vec<Cite> =
-            window.iter().map(|(place, _)| Cite { file: place.file, line: place.line }).collect();
+        let mut cites: Vec<Cite> = window.iter().map(|(place, _)| place.file.cite(place.line)).collect();
         cites.sort_unstable();
         let mut lines = BTreeMap::new();
         for run in cites.chunk_by(|left, right| left.file == right.file && right.line - left.line < 2000) {
@@ -287,8 +286,7 @@ impl Merge<'_> {
             lines.extend(read.into_iter().map(|line| (file.cite(line.number), line)));
         }
         let row = |(place, entry): &(Place, Entry)| {
-            let (mut line, matcher) =
-                (lines.remove(&Cite { file: place.file, line: place.line })?, &self.selection.compiled.matcher);
+            let (mut line, matcher) = (lines.remove(&place.file.cite(place.line))?, &self.selection.compiled.matcher);
             // The match may lie past the cut.
             if longest > 1
                 && longest < LONGEST_READ

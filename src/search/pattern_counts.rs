@@ -129,7 +129,7 @@ impl PatternCounts {
                 *lines += 1;
                 let quarters = if record.level >= Level::Warning { 4 } else { 3 };
                 let index = by_id.get(&matched.shape).copied().unwrap_or(patterns.len());
-                let cite = Cite { file: block.file, line: matched.number };
+                let cite = block.file.cite(matched.number);
                 if index == patterns.len() {
                     if index >= MOST_PATTERNS * quarters / 4 {
                         *dropped += 1;

@@ -3,7 +3,9 @@
 use super::{Kind, Secret, encodings, patterns};
 use crate::text;
 use memchr::memmem;
+use regex::bytes::Regex;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 /// A message may be escaped by each program that passes it on.
 const MOST_ESCAPES: u32 = 3;
@@ -41,21 +43,35 @@ fn in_layer(text: &[u8], escapes: u32, add: &mut dyn FnMut(&[u8], Kind)) {
     }
 }
 
-/// Any value of a Secret is secret, whatever its key. This reads indented YAML and JSON, which `oc` writes.
+/// Any value of a Secret is secret, whatever its key.
 fn in_secret_objects(block: &[u8], add: &mut dyn FnMut(&[u8], Kind)) {
-    if memmem::find(block, b"kind: Secret").or_else(|| memmem::find(block, b"\"kind\": \"Secret\"")).is_none() {
+    if !names_secret_kind(block) {
         return;
     }
-    let fields: Vec<Field> = text::lines(block).map(Field::of).collect();
-    for (at, kind) in fields.iter().enumerate().filter(|(_, field)| field.key == b"kind" && field.value == b"Secret") {
+    in_fields(&text::lines(block).map(Field::of).collect::<Vec<_>>(), add);
+    for line in text::lines(block).filter(|line| line.contains(&b'{') && names_secret_kind(line)) {
+        in_fields(&Field::all_in_json(line), add);
+    }
+}
+
+fn names_secret_kind(text: &[u8]) -> bool {
+    let is_kind = |at| ["kind: ", "kind\": \"", "kind\":\""].iter().any(|key| text[..at].ends_with(key.as_bytes()));
+    memmem::find_iter(text, b"Secret").any(is_kind)
+}
+
+fn in_fields(fields: &[Field], add: &mut dyn FnMut(&[u8], Kind)) {
+    let is_secret = |field: &Field| field.key == b"kind" && matches!(field.value, b"Secret" | b"SecretList");
+    for (at, kind) in fields.iter().enumerate().filter(|(_, field)| is_secret(field)) {
         let is_inside = |field: &Field| field.indent >= kind.indent && !field.starts_object(kind.indent);
         let start = fields[..=at].iter().rposition(|field| !is_inside(field)).unwrap_or(0);
         let length = 1 + fields[start + 1..].iter().take_while(|field| is_inside(field)).count();
-        let mut is_data = false;
+        let mut data_indent = None;
         for field in &fields[start..start + length] {
-            if field.indent <= kind.indent {
-                is_data = matches!(field.key, b"data" | b"stringData");
-            } else if is_data && patterns::is_value(field.value) {
+            if data_indent.is_none_or(|indent| field.indent <= indent) {
+                // The API leaves the kind out of a list's items.
+                let is_own = field.indent <= kind.indent || kind.value == b"SecretList";
+                data_indent = (is_own && matches!(field.key, b"data" | b"stringData")).then_some(field.indent);
+            } else if patterns::is_value(field.value) {
                 add(field.value, Kind::Opaque);
             }
         }
@@ -81,6 +97,20 @@ impl Field<'_> {
             text
         }
         Field { indent, is_dashed: line[..indent].contains(&b'-'), key: bare(key), value: bare(value) }
+    }
+
+    /// The braces and keys of JSON on one line, as if it were indented.
+    fn all_in_json(line: &[u8]) -> Vec<Field<'_>> {
+        static TOKEN: LazyLock<Regex> =
+            LazyLock::new(|| patterns::compile(r#"[{}]|"(?:[^"\\]|\\.)*"(?:: ?"(?:[^"\\]|\\.)*")?"#));
+        let mut depth = 0_usize;
+        let mut indent_of = |token: &[u8]| {
+            let indent = depth.saturating_sub(usize::from(token == b"}"));
+            depth = indent + usize::from(token == b"{");
+            indent
+        };
+        let tokens = TOKEN.find_iter(line).map(|token| token.as_bytes());
+        tokens.map(|token| Field { indent: indent_of(token), ..Field::of(token) }).collect()
     }
 
     /// The dash of a list's item, or the marker of a document.
@@ -110,5 +140,15 @@ mod tests {
         let json = "{\n  \"data\": {\n    \"motto\": \"b3BlbjEyMw==\"\n  },\n  \"kind\": \"Secret\"\n}\n";
         assert_eq!(values(json).last().unwrap(), "b3BlbjEyMw==");
         assert_eq!(values("kind: Secret\nstringData:\n  a: open123\n---\ndata:\n  b: public-text\n"), ["open123"]);
+    }
+
+    #[test]
+    fn a_secret_is_known_in_minified_json_and_in_a_list_that_gives_its_items_no_kind() {
+        let items = r#"{"items":[{"data":{"motto":"open123"},"kind":"Secret"},{"data":{"a":"public-text"},"kind":"ConfigMap"}]}"#;
+        assert_eq!(values(items), ["open123"]);
+        assert_eq!(values(&items.replace(':', ": ").replace(',', ", ")), ["open123"]);
+        let raw = r#"{"kind":"SecretList","items":[{"metadata":{"name":"till-keys"},"data":{"motto":"open123"},"type":"Opaque"}]}"#;
+        assert_eq!(values(raw), ["open123"]);
+        assert_eq!(values("items:\n- data:\n    motto: open123\n  type: Opaque\nkind: SecretList\n"), ["open123"]);
     }
 }

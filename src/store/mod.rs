@@ -4,6 +4,7 @@ mod builder;
 mod copies;
 mod floods;
 mod lost;
+mod minified;
 mod shortened;
 mod split;
 
@@ -12,10 +13,11 @@ pub use builder::{FileFindings, StoreBuilder};
 use crate::archive::Problem;
 use crate::layout::Place;
 use crate::log::{self, Parser, Record};
+use crate::object::Position;
 use crate::scan::{BlockIndex, Content};
 use crate::text;
 use serde::{Deserialize, Serialize};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
@@ -59,11 +61,20 @@ impl Packs for MemoryPacks {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileId(pub u32);
 
+impl FileId {
+    pub fn cite(self, position: impl Into<Position>) -> Cite {
+        let Position { line, column } = position.into();
+        Cite { file: self, line, column }
+    }
+}
+
 /// One line of one file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cite {
     pub file: FileId,
     pub line: u32,
+    /// As in [`Position`].
+    pub column: u32,
 }
 
 /// A line, as links and replies name it.
@@ -90,8 +101,8 @@ impl File {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn cite(&self, line: u32) -> Cite {
-        Cite { file: self.id, line }
+    pub fn cite(&self, position: impl Into<Position>) -> Cite {
+        self.id.cite(position)
     }
 
     pub fn blocks_with(&self, lines: &Range<u32>) -> impl Iterator<Item = &BlockIndex> {
@@ -110,11 +121,16 @@ pub struct Store {
     /// More of the bundle is to come, so what is absent means nothing.
     pub is_unfinished: bool,
     packs: Rc<dyn Packs>,
-    recent: RefCell<VecDeque<CachedBlock>>,
+    recent: RefCell<VecDeque<Rc<CachedBlock>>>,
     packed: RefCell<Vec<u8>>,
 }
 
-type CachedBlock = ((u32, u32), Rc<Vec<u8>>);
+struct CachedBlock {
+    /// Its pack, and its start there.
+    key: (u32, u32),
+    text: Rc<Vec<u8>>,
+    plain: OnceCell<Rc<Vec<u8>>>,
+}
 
 const CACHED_BLOCKS: usize = 32;
 
@@ -159,9 +175,23 @@ impl Store {
 
     /// A block's text, to be shown. Each line of a lost one says that it is lost.
     pub fn block(&self, block: &BlockIndex) -> Rc<Vec<u8>> {
+        self.cached(block).text.clone()
+    }
+
+    /// The same without colour codes.
+    pub fn plain_block(&self, block: &BlockIndex) -> Rc<Vec<u8>> {
+        let CachedBlock { text, plain, .. } = &*self.cached(block);
+        let strip = || match log::plain(text, &mut Vec::new()) {
+            plain if std::ptr::eq(plain, text.as_slice()) => text.clone(),
+            plain => Rc::new(plain.to_vec()),
+        };
+        plain.get_or_init(strip).clone()
+    }
+
+    fn cached(&self, block: &BlockIndex) -> Rc<CachedBlock> {
         let key = (block.pack, block.packed_start);
-        if let Some((_, text)) = self.recent.borrow().iter().find(|(known, _)| *known == key) {
-            return text.clone();
+        if let Some(known) = self.recent.borrow().iter().find(|known| known.key == key) {
+            return known.clone();
         }
         let mut text = Vec::new();
         let length = self.unpack(block, &mut text).len();
@@ -169,11 +199,11 @@ impl Store {
         if length == 0 {
             text = lost::LOST_LINE.repeat(block.lines as usize).into_bytes();
         }
-        let text = Rc::new(text);
+        let cached = Rc::new(CachedBlock { key, text: Rc::new(text), plain: OnceCell::new() });
         let mut recent = self.recent.borrow_mut();
         recent.truncate(CACHED_BLOCKS);
-        recent.push_front((key, text.clone()));
-        text
+        recent.push_front(cached.clone());
+        cached
     }
 
     /// The start of a file, up to about `limit` bytes.
@@ -204,11 +234,9 @@ impl Store {
     /// Calls `each` with the number, the text without colour codes, and the record of these lines.
     pub fn each_record(&self, file: &File, lines: Range<u32>, mut each: impl FnMut(u32, &[u8], &Record)) {
         for block in file.blocks_with(&lines) {
-            let (text, mut buffer) = (self.block(block), Vec::new());
+            let text = self.plain_block(block);
             let mut parser = Parser::new(&block.carry);
-            for (number, (_, line, record)) in
-                (block.first_line..lines.end).zip(log::records(log::plain(&text, &mut buffer), &mut parser))
-            {
+            for (number, (_, line, record)) in (block.first_line..lines.end).zip(log::records(&text, &mut parser)) {
                 if number >= lines.start {
                     let is_printed = block.printed.iter().any(|printed| printed.contains(&number));
                     each(number, line, &Record { is_framing: record.is_framing || is_printed, ..record });

@@ -3,7 +3,7 @@
 use super::signature;
 use crate::baseline::names::names;
 use crate::bundle::Bundle;
-use crate::bundle::lines::{LONGEST_SHOWN, read_lines};
+use crate::bundle::lines::{LONGEST_SHOWN, read_cited};
 use crate::diagnose::{Class, Confidence, Finding, Kind, Role, State, story};
 use crate::store::Cite;
 use crate::text;
@@ -167,7 +167,7 @@ fn known_bug(bundle: &Bundle, cause: &Finding) -> Option<String> {
 impl Quoted {
     pub fn at(bundle: &Bundle, cite: Cite) -> Option<Quoted> {
         let file = bundle.store.file(cite.file);
-        let line = read_lines(bundle, file, cite.line..cite.line.saturating_add(1), LONGEST_SHOWN).pop()?;
+        let line = read_cited(bundle, cite, cite.line..cite.line.saturating_add(1), LONGEST_SHOWN).pop()?;
         Some(Quoted { path: file.path.clone(), line: cite.line, text: text::shorten(line.text.trim(), 1500) })
     }
 }

@@ -11,6 +11,7 @@ mod hosted;
 mod installs;
 mod job;
 mod layouts;
+mod minified;
 mod named;
 #[allow(dead_code)]
 #[path = "../archive/pack.rs"]

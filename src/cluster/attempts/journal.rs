@@ -111,7 +111,7 @@ impl Journals {
             let lines = block.first_line..block.first_line.saturating_add(block.lines);
             store.each_record(store.file(file), lines, |number, _, record| {
                 if markers.is_match(record.body) {
-                    let (host, cite) = (text::decode(record.host), Cite { file, line: number });
+                    let (host, cite) = (text::decode(record.host), file.cite(number));
                     let node = cluster.node_of(file, &host);
                     let time = record.stamp.and_then(|stamp| cluster.dater(file, &host).date(stamp, number));
                     if record.quoted.is_none() {

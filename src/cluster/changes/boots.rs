@@ -36,7 +36,7 @@ impl Reader<'_> {
         let mut witnesses: Vec<_> = logged.filter_map(|(time, cite, series)| exact(series.node, time, cite)).collect();
         for (&file, boots) in cluster.clock.boots.iter().filter(|(file, _)| !self.store.file(**file).place.is_history) {
             // The clock counts one of its steps as a boot too.
-            let cites = boots.iter().filter_map(|&(line, time)| Some((Cite { file, line }, time?)));
+            let cites = boots.iter().filter_map(|&(line, time)| Some((file.cite(line), time?)));
             let starts = cites.filter(|(cite, _)| !self.store.line(*cite).contains("was stepped"));
             witnesses.extend(starts.filter_map(|(cite, time)| exact(cluster.source(file).node, time, cite)));
         }
@@ -74,7 +74,7 @@ impl Reader<'_> {
 
     /// A journal's marker has no time. The boot lies between the lines around it, if one host wrote both.
     fn after_marker(&self, note: &Note) -> Option<Witness> {
-        let (Cite { file, line }, mut next) = (note.cite, None);
+        let (Cite { file, line, .. }, mut next) = (note.cite, None);
         self.store.each_record(
             self.store.file(file),
             line.saturating_add(1)..line.saturating_add(2),

@@ -160,7 +160,7 @@ fn intervals(cluster: &Cluster, store: &Store, findings: &FileFindings) -> Vec<J
         let objects =
             blocks.iter().flat_map(|block| &block.parsed.objects).filter(|object| object.kind == interval::KIND);
         let objects = objects.map(|object| object.tree.root());
-        found.extend(objects.filter_map(|object| Some((file.cite(object.line()), Interval::notable(object)?))));
+        found.extend(objects.filter_map(|object| Some((file.cite(object.position()), Interval::notable(object)?))));
     }
     let end = found.iter().map(|(_, interval)| interval.to.unwrap_or(interval.from)).max().unwrap_or_default();
     let to_span = |(cite, interval): (Cite, Interval)| {

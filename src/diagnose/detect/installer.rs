@@ -42,7 +42,7 @@ fn from_installer(input: &Input, caps: &mut Caps) -> BTreeMap<String, Vec<Report
             let Some(mark) = series.marks.last().filter(|mark| installed.is_none() || mark.time > installed) else {
                 continue;
             };
-            let words = condition_at(input, Cite { file: series.file, line: mark.line }, mark.time);
+            let words = condition_at(input, series.file.cite(mark.line), mark.time);
             let report = Report { is_degraded, is_unavailable: !is_degraded, words };
             reports.entry(series.subject.text("operator").to_owned()).or_default().push(report);
         }
@@ -73,7 +73,7 @@ fn operator(input: &Input, name: &str, reports: Vec<Report>) -> Option<Problem> 
     let mut problem =
         operators::unhealthy(input, name, any(|report| report.is_degraded), any(|report| report.is_unavailable))?;
     for Report { words, .. } in reports {
-        problem.saw(words.time, Cite { file: words.file, line: words.lines.start }, None);
+        problem.saw(words.time, words.cite(words.lines.start), None);
         problem.outputs.push(words);
     }
     // The time is when the state was printed, and says nothing of when it began.

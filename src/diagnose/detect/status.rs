@@ -80,6 +80,7 @@ impl StatusMessage {
         Occurrence {
             is_overflow: false,
             file: self.cite.file,
+            column: self.cite.column,
             origin: self.origin.clone(),
             dialled,
             marks: Cow::Owned(marks),

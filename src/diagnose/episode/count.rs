@@ -2,18 +2,14 @@
 
 use super::{Hit, Occurrence};
 use crate::diagnose::problem::Problem;
-use crate::store::Cite;
 use crate::time::{SECOND, Time};
 
 /// Fills in a problem's lines, hits, count and echoes.
 pub fn count(problem: &mut Problem, occurrences: &[Occurrence]) {
-    for Occurrence { file, marks, .. } in occurrences {
-        for mark in marks.iter() {
-            problem.episode.lines.push(Cite { file: *file, line: mark.line });
-            problem
-                .episode
-                .lines
-                .extend((mark.last_line != mark.line).then_some(Cite { file: *file, line: mark.last_line }));
+    for occurrence in occurrences {
+        for mark in occurrence.marks.iter() {
+            problem.episode.lines.push(occurrence.cite(mark.line));
+            problem.episode.lines.extend((mark.last_line != mark.line).then(|| occurrence.cite(mark.last_line)));
         }
     }
     // Here and below, a stable sort is the quicker: it finds the runs that are in order already.
@@ -50,7 +46,7 @@ fn without_copies(occurrences: &[Occurrence], are_quoted: bool) -> Vec<Hit> {
     }
     let hits_of = |occurrence: &Occurrence, add: &mut dyn FnMut(Option<i64>, Hit)| {
         for mark in occurrence.marks.iter().filter(|mark| mark.quoted.is_some() == are_quoted) {
-            let (cite, node) = (Cite { file: occurrence.file, line: mark.line }, occurrence.origin.node);
+            let (cite, node) = (occurrence.cite(mark.line), occurrence.origin.node);
             add(mark.time.map(Time::second), Hit { time: mark.quoted.or(mark.time), cite, count: mark.count, node });
         }
     };

@@ -68,10 +68,11 @@ impl Episode {
         self.lines.binary_search(&cite).is_ok()
     }
 
-    /// The last line that it matched among these.
-    pub fn last_line_in(&self, file: FileId, lines: &std::ops::Range<u32>) -> Option<u32> {
-        let end = self.lines.partition_point(|cite| *cite < Cite { file, line: lines.end });
-        self.lines[..end].last().filter(|cite| cite.file == file && cite.line >= lines.start).map(|cite| cite.line)
+    /// The last line that it matched from `start` up to the line `end`, in the same column.
+    pub fn last_line_in(&self, start: Cite, end: u32) -> Option<u32> {
+        let last = Cite { line: end.checked_sub(1)?, ..start };
+        let found = self.lines[..self.lines.partition_point(|cite| *cite <= last)].last()?;
+        (*found >= start && found.column == start.column).then_some(found.line)
     }
 
     /// How long before `later` this began.
@@ -107,6 +108,8 @@ impl Liveness {
 /// The lines of one file or object that show a problem.
 pub struct Occurrence<'a> {
     pub file: FileId,
+    /// As in [`Cite`].
+    pub column: u32,
     pub origin: Origin,
     pub dialled: String,
     pub marks: Cow<'a, [Mark]>,
@@ -130,6 +133,7 @@ impl<'a> Occurrence<'a> {
         let liveness = liveness(cluster, series.file, series.node);
         Occurrence {
             file: series.file,
+            column: 0,
             origin,
             dialled: series.dialled.clone(),
             marks: Cow::Borrowed(&series.marks),
@@ -137,6 +141,10 @@ impl<'a> Occurrence<'a> {
             is_span: false,
             is_overflow: series.is_overflow,
         }
+    }
+
+    pub fn cite(&self, line: u32) -> Cite {
+        Cite { file: self.file, line, column: self.column }
     }
 }
 
@@ -320,7 +328,7 @@ fn choose_evidence(problem: &mut Problem, mut occurrences: Vec<&Occurrence>) {
         let place = (occurrence.origin.node, occurrence.is_span);
         let mark = occurrence.marks.iter().rfind(|mark| mark.quoted.is_none()).or(occurrence.marks.last());
         if let Some(mark) = mark.filter(|_| shown.len() < 4 && !shown.contains(&place)) {
-            problem.show(Cite { file: occurrence.file, line: mark.last_line });
+            problem.show(occurrence.cite(mark.last_line));
             shown.push(place);
         }
     }

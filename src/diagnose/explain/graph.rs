@@ -213,6 +213,7 @@ impl<'a> Graph<'a> {
     /// The whole message at a line, without the header of its log.
     pub fn text_at(&self, cite: Cite) -> String {
         let mut text = self.messages.get(&cite).map(|text| crate::text::one_line(text));
+        text = text.or_else(|| Some(self.input.store.fragment(cite)?.text));
         if text.is_none() {
             let (store, lines) = (self.input.store, cite.line..cite.line.saturating_add(1));
             store.each_record(store.file(cite.file), lines, |_, _, record| {

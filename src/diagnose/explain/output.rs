@@ -6,7 +6,6 @@ use crate::diagnose::logs::{self, Detail, FinalError, Line, Output};
 use crate::diagnose::problem::{Class, Kind, Origin, Problem};
 use crate::log::{Level, shape};
 use crate::rules::Component;
-use crate::store::Cite;
 
 /// Each log that is read costs a block, so in a flood of failures only the gravest are read on several nodes.
 const MOST_READ_WIDELY: usize = 30;
@@ -52,7 +51,7 @@ fn link_known(graph: &mut Graph, broken: Id, output: &Output, error: &FinalError
     let (mut linked, mut is_explained) = (Vec::new(), false);
     for id in graph.ids().filter(|&id| id != broken) {
         let problem = &graph[id];
-        let Some(line) = problem.episode.last_line_in(output.file, &(error.context_from..output.lines.end)) else {
+        let Some(line) = problem.episode.last_line_in(output.cite(error.context_from), output.lines.end) else {
             continue;
         };
         let (is_final, is_close) = (problem.episode.has_line(error.line.cite), line + 3 >= error.line.cite.line);
@@ -85,11 +84,8 @@ fn link_known(graph: &mut Graph, broken: Id, output: &Output, error: &FinalError
         }
         is_explained |= is_final || problem.is_fault() || error.detail <= Detail::Wait && is_close;
         let is_reason = problem.class != Class::Report || graph[broken].class == Class::Report;
-        let basis = if is_final || is_close {
-            Basis::OwnOutput(Cite { file: output.file, line }, error.detail)
-        } else {
-            Basis::SamePlace
-        };
+        let basis =
+            if is_final || is_close { Basis::OwnOutput(output.cite(line), error.detail) } else { Basis::SamePlace };
         if (is_final || is_close) && graph.status(broken) == Status::Ongoing {
             graph.confirm(id);
         }

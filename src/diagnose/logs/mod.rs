@@ -20,6 +20,8 @@ use std::ops::Range;
 pub struct Output {
     pub file: FileId,
     pub lines: Range<u32>,
+    /// Where a message stands in its line, as in [`Cite`].
+    pub column: u32,
     /// In a journal, the program whose lines count.
     pub program: Option<String>,
     pub node: Option<NodeId>,
@@ -44,6 +46,7 @@ impl Output {
         Output {
             file,
             lines,
+            column: 0,
             program: None,
             node,
             message: None,
@@ -61,7 +64,11 @@ impl Output {
 
     pub fn status(cite: Cite, message: &str, node: Option<NodeId>, time: Option<Time>) -> Output {
         let (lines, message) = (cite.line..cite.line.saturating_add(1), Some(message.to_owned()));
-        Output { lines, message, ..Output::before(cite, node, time) }
+        Output { lines, column: cite.column, message, ..Output::before(cite, node, time) }
+    }
+
+    pub fn cite(&self, line: u32) -> Cite {
+        Cite { file: self.file, line, column: self.column }
     }
 
     pub fn condition(cite: Cite, message: &str, node: Option<NodeId>, time: Option<Time>) -> Output {

@@ -66,7 +66,7 @@ fn of_message(output: &Output, message: &str) -> Option<FinalError> {
     let (mut lines, mut is_log) = (Vec::new(), false);
     for ((_, _, record), number) in records {
         is_log |= record.is_timed || record.level == Level::Fatal;
-        let cite = Cite { file: output.file, line: number.min(output.lines.end.saturating_sub(1)) };
+        let cite = output.cite(number.min(output.lines.end.saturating_sub(1)));
         lines.extend(is_own_entry(&record).then(|| line_of(&record, cite, output.time)));
     }
     let of_log = || of_lines(&lines, false, &|_| false).filter(|error| is_log && error.line.level >= Level::Error);

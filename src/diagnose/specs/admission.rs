@@ -10,10 +10,8 @@ use crate::topology::{Dependency, Entity, Relation, references};
 
 /// `refusals` are the conditions and warnings of the workload and its ReplicaSets.
 pub fn refusal(input: &Input, workload: &Entry, refusals: &[Output]) -> Option<Found> {
-    let said: Vec<(&str, Cite)> = refusals
-        .iter()
-        .filter_map(|own| Some((own.message.as_deref()?, Cite { file: own.file, line: own.lines.start })))
-        .collect();
+    let said: Vec<(&str, Cite)> =
+        refusals.iter().filter_map(|own| Some((own.message.as_deref()?, own.cite(own.lines.start)))).collect();
     let has_none = input.topology.pods_of(workload).is_empty() && workload.root().count("status.replicas") == 0;
     let account = || {
         let needed = references(workload, workload.whole(input.store))

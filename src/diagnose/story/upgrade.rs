@@ -5,7 +5,6 @@ use crate::cluster::Cluster;
 use crate::cluster::objects::Entry;
 use crate::cluster::upgrade::{Hold, State, has_version, is_awaited, pool_of, pool_state};
 use crate::diagnose::problem::Gravity;
-use crate::store::Cite;
 use crate::text;
 use crate::time::MINUTE;
 
@@ -100,10 +99,9 @@ pub fn version_change(cluster: &Cluster) -> Option<Story> {
         )
     });
     if !steps.iter().any(|step| step.progress == Progress::Waiting) {
-        let cite = Some(Cite {
-            file,
-            line: version.condition("Progressing").map_or(version.line(), |row| row.line_of("message")),
-        });
+        let cite = Some(
+            file.cite(version.condition("Progressing").map_or(version.position(), |row| row.position_of("message"))),
+        );
         let detail = text::one_line(version.condition("Progressing").map_or("", |row| row.text("message")));
         let at = steps.iter().take_while(|step| step.progress == Progress::Done).count();
         steps.insert(
@@ -115,7 +113,7 @@ pub fn version_change(cluster: &Cluster) -> Option<Story> {
         let ready = node.condition_is("Ready", "True")?;
         Some((ready.time("lastTransitionTime")?, node.cite(ready)))
     });
-    let began = started.map(|time| (time, Cite { file, line: latest.line() }));
+    let began = started.map(|time| (time, file.cite(latest.position())));
     let advanced = steps.iter().filter_map(|step| step.time.zip(step.cite)).chain(rebooted).chain(began).max();
     // The cluster version operator allows machine-config 90 minutes, and any other operator 30.
     let is_at_nodes = |step: &Step| {

@@ -8,7 +8,7 @@ mod upgrade;
 pub use draft::{Draft, DraftRule};
 
 use super::clusters::{self, marked};
-use super::files::{LONGEST_READ, read_lines};
+use super::files::{LONGEST_READ, read_cited};
 use super::finding::{path_lines, table_lines};
 use super::overview::BundleInfo;
 use super::report::folded_length;
@@ -177,7 +177,7 @@ fn learn(bundle: &Bundle, cite: Cite, redactor: &mut Redactor) {
 }
 
 fn read(bundle: &Bundle, cite: Cite, numbers: std::ops::Range<u32>) -> Vec<String> {
-    let lines = read_lines(bundle, bundle.store.file(cite.file), numbers, LONGEST_READ);
+    let lines = read_cited(bundle, cite, numbers, LONGEST_READ);
     lines.iter().map(|line| line.text.to_string()).collect()
 }
 

@@ -175,7 +175,7 @@ fn openings(bundle: &Bundle, node: Option<NodeId>) -> Vec<Cite> {
         let block = &catalog.blocks[*catalog.blocks_of[writer].first()?];
         let (stream, _) =
             block.index.streams.iter().zip(&block.writers).find(|(own, of)| **of == writer && !own.ticks.is_empty())?;
-        Some(Cite { file: block.file, line: stream.first_line })
+        Some(block.file.cite(stream.first_line))
     };
     writers.into_iter().filter_map(opening).take(4).collect()
 }
@@ -188,7 +188,7 @@ fn row(bundle: &Bundle, node: Option<NodeId>, mut claims: Vec<Claim>) -> ClockRo
         own.find_map(|line| Some((bundle.spot(Cite { line: line.number, ..cite }), line.written?, line.time?)))
     };
     let example = (!claims.is_empty() || chosen.is_some()).then(|| {
-        let stepped = steps(bundle, node).into_iter().map(|step| Cite { file: step.file, line: step.lines.start });
+        let stepped = steps(bundle, node).into_iter().map(|step| step.file.cite(step.lines.start));
         stepped.chain(openings(bundle, node)).find_map(corrected)
     });
     if claims.is_empty() {

@@ -156,7 +156,7 @@ impl Requests {
             Ok(400..500_u32) => Tone::Warn,
             _ => Tone::Plain,
         };
-        let (mut address, Cite { file, line }) = (String::new(), request.cite);
+        let (mut address, Cite { file, line, .. }) = (String::new(), request.cite);
         bundle.store.each_line(bundle.store.file(file), line..line.saturating_add(1), |_, line| {
             address = record(line).map(|record| record.address.into_owned()).unwrap_or_default();
         });

@@ -87,14 +87,15 @@ pub fn certificates(bundle: &Bundle) -> Staged<Rc<Certificates>> {
             return entry.size();
         }
         let (tree, _) = entry.read(&bundle.store, Depth::Brief);
-        let mut add = |key: &str, text: &str, line| {
-            let cite = Cite { file: entry.file, line };
+        let mut add = |key: &str, text: &str, cite| {
             found.add(text, &|| Holder { object: Some(entry.key.clone()), key: key.to_owned(), cite });
         };
         if entry.key.kind == machine_config::KIND {
-            machine_config::parts(tree.root()).iter().for_each(|(path, part)| add(path, &part.text, part.line));
+            machine_config::parts(tree.root())
+                .iter()
+                .for_each(|(path, part)| add(path, &part.text, entry.file.cite(part.line)));
         } else {
-            tree.root().each_scalar("", &mut |key, scalar| add(key, scalar.scalar(), scalar.line()));
+            tree.root().each_scalar("", &mut |key, scalar| add(key, scalar.scalar(), entry.cite(scalar)));
         }
         4 * entry.size()
     })

@@ -5,7 +5,6 @@ use super::objects::without_blank_columns;
 use super::table::{Cell, Row, Table, Tone};
 use crate::object::{self, Depth, Syntax};
 use crate::query::Bundle;
-use crate::store::Cite;
 use crate::text;
 
 const COLUMNS: &str = "Member|Health|Role|Version|DB size|Raft term|Raft index|Alarms";
@@ -41,12 +40,12 @@ pub fn table(bundle: &Bundle) -> Table {
             None => Cell::of("No answer").toned(Tone::Bad),
             Some(status) if matches!(status.text("leader"), "" | "0") => Cell::of("Has no leader").toned(Tone::Bad),
             Some(status) => Cell::of(if status.text("leader") == id { "Leader" } else { "Follower" })
-                .citing(bundle, Cite { file: status_file, line: status.line() }),
+                .citing(bundle, status_file.cite(status.position())),
         };
         let health = healths.items().find(|health| health.text("endpoint") == endpoint).map(|health| {
             health_cell(Some(health.text("health") == "true"))
                 .noting(health.first(&["error", "took"]))
-                .citing(bundle, Cite { file: health_file, line: health.line() })
+                .citing(bundle, health_file.cite(health.position()))
         });
         let status = status.unwrap_or_default();
         let size = |path| status.text(path).parse().map(text::size).unwrap_or_default();

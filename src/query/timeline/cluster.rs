@@ -129,7 +129,7 @@ fn api(bundle: &Bundle) -> Track {
             let dials = own.filter_map(|mark| {
                 Some(FailedDial {
                     time: mark.time?,
-                    cite: Cite { file: series.file, line: mark.line },
+                    cite: series.file.cite(mark.line),
                     count: mark.count,
                     node,
                     failure,

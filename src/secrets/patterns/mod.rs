@@ -43,7 +43,7 @@ pub fn announces_value(line: &[u8]) -> bool {
     regex!(r"(?i)pass|pw|secret|token|key|cred|auth|bearer|\\\s*$").is_match(line) || pem::is_full_line(line)
 }
 
-fn compile(source: &str) -> Regex {
+pub fn compile(source: &str) -> Regex {
     RegexBuilder::new(source).unicode(false).build().expect("the pattern is a valid constant")
 }
 

@@ -123,7 +123,7 @@ fn collect(bundle: &Bundle) -> Vec<Target> {
         let mut failures = series.marks.iter().map(|mark| Failed {
             time: mark.quoted.or(mark.time),
             is_quoted: mark.quoted.is_some(),
-            cite: Cite { file: series.file, line: mark.line },
+            cite: series.file.cite(mark.line),
             count: if mark.quoted.is_some() { 1 } else { mark.count },
             since: None,
         });

@@ -143,9 +143,7 @@ fn lines_of(bundle: &Bundle, rule: &str, node: Option<NodeId>) -> Vec<(Time, Cit
         rules.flat_map(|(own, rule)| (0..own.blocks.len() as u16).map(move |block| Target::Hit { rule, block }));
     let own = |series: &Series| {
         let marks = series.marks.iter().filter(|mark| mark.quoted.is_none());
-        marks
-            .filter_map(|mark| Some((mark.time?, Cite { file: series.file, line: mark.line }, mark.count)))
-            .collect::<Vec<_>>()
+        marks.filter_map(|mark| Some((mark.time?, series.file.cite(mark.line), mark.count))).collect::<Vec<_>>()
     };
     let series = targets.flat_map(|target| bundle.cluster.hits.of(target)).filter(|series| series.node == node);
     let mut lines: Vec<_> = series.flat_map(own).collect();

@@ -85,7 +85,7 @@ fn from_status(bundle: &Bundle, status: &Entry) -> BTreeMap<NodeId, Revision> {
     let revision = |row: Value| {
         let [current, target, failed] =
             ["currentRevision", "targetRevision", "lastFailedRevision"].map(|path| row.number(path).unwrap_or(0));
-        let cite = Cite { file: status.file, line: row.line_of("currentRevision") };
+        let cite = status.file.cite(row.position_of("currentRevision"));
         Some((bundle.cluster.nodes.find(row.text("nodeName"))?, Revision { current, target, failed, cite }))
     };
     status.root().list("status.nodeStatuses").filter_map(revision).collect()
