@@ -10,7 +10,6 @@ use gatherscope::query::timeline::GetTimeline;
 use gatherscope::query::{Bundle, Choices, Query, Spot, samples};
 use gatherscope::rules::{RuleChoice, RuleSet};
 use gatherscope::sample;
-use gatherscope::search::count_lines;
 use gatherscope::time::{SECOND, Time};
 use std::fmt::Write;
 use std::process::Command;
@@ -63,7 +62,6 @@ fn each_term_takes_its_lines_in_the_order_of_time() {
         assert_eq!(messages(&bundle, &window(filter.clone())).join(", "), wanted, "{query}");
         let rows = window(filter.clone()).complete(&bundle).unwrap().rows.len() as u64;
         assert_eq!(GetSummary(filter.clone()).complete(&bundle).unwrap().total, rows, "{query}");
-        assert_eq!(count_lines(&bundle, &filter), Ok(rows), "{query}");
     }
 }
 
@@ -73,7 +71,7 @@ fn a_term_that_cannot_work_says_why() {
     for (query, reason) in
         [("node:worker", "no logs for node:worker"), ("level:loud", "takes debug"), ("after:noon", "UTC time")]
     {
-        assert!(count_lines(&bundle, &Filter::of(query)).unwrap_err().contains(reason), "{query}");
+        assert!(GetSummary(Filter::of(query)).complete(&bundle).unwrap_err().contains(reason), "{query}");
     }
 }
 

@@ -5,7 +5,6 @@ use gatherscope::archive::Input;
 use gatherscope::query::logs::{Filter, GetSummary};
 use gatherscope::query::{Bundle, Choices, Query};
 use gatherscope::rules::{RuleChoice, RuleSet};
-use gatherscope::search::count_lines;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
@@ -42,9 +41,9 @@ fn check(name: &str) {
         let counts = String::from_utf8(output.stdout).unwrap();
         let expected: u64 = counts.lines().map(|count| count.parse::<u64>().unwrap()).sum();
         let filter = Filter { verbatim: Some(text.to_owned()), is_regex, ignores_case, ..Filter::default() };
-        let in_page = GetSummary(filter.clone()).complete(&bundle).unwrap().total;
+        let found = GetSummary(filter).complete(&bundle).unwrap().total;
         assert!(expected > 0, "{text}");
-        assert_eq!((count_lines(&bundle, &filter).unwrap(), in_page), (expected, expected), "{text}");
+        assert_eq!(found, expected, "{text}");
     }
 }
 

@@ -61,7 +61,7 @@ struct Document {
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
     let bundle = load::one_cluster(arguments.options.load(&arguments.paths, out)?)?;
-    let comparison = GetComparison.complete(&bundle);
+    let comparison = arguments.options.complete(&GetComparison, &bundle);
     if arguments.json {
         out.json(&Document { analysis: Analysis::of(&bundle), comparison });
     } else {

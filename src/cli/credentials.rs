@@ -1,7 +1,6 @@
 //! `gatherscope credentials`.
 
 use super::{Outcome, Output, load};
-use crate::query::Query;
 use crate::query::secrets::GetSecrets;
 use crate::text::count;
 use std::path::PathBuf;
@@ -15,7 +14,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
-    let secrets = GetSecrets.complete(&load::Options::default().load(&arguments.paths, out)?);
+    let options = load::Options::default();
+    let secrets = options.complete(&GetSecrets, &options.load(&arguments.paths, out)?);
     for place in &secrets.places {
         let (kind, spot) = (place.kind.name(), &place.spot);
         out.line(&format!("{kind:13} {}:{} ({})", spot.path, spot.line, count(place.lines, "line")));

@@ -1,7 +1,7 @@
 //! Loads a bundle: one thread unpacks, and the others scan.
 
 use super::packs::SpillingPacks;
-use super::{Output, inputs, rules};
+use super::{Output, helpers, inputs, rules};
 use crate::archive::{Limits, Walker};
 use crate::cluster::clock::ClockChoice;
 use crate::query::compare::GetProfile;
@@ -47,7 +47,7 @@ pub struct Options {
     /// Leave passwords, keys and tokens in
     #[arg(long)]
     pub keep_secrets: bool,
-    /// How many threads scan [default: one per core]
+    /// How many threads scan and search [default: one per core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// No progress bar, for a command that draws its own.
@@ -77,6 +77,15 @@ impl Options {
         keys.concat().into_iter().collect()
     }
 
+    fn jobs(&self) -> usize {
+        self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(32)
+    }
+
+    /// The whole reply, from as many threads as may scan.
+    pub fn complete<Q: Query>(&self, query: &Q, bundle: &Bundle) -> Q::Reply {
+        helpers::complete(query, bundle, self.jobs())
+    }
+
     /// From then on, `out` knows the bundle's secrets.
     pub fn load(&self, paths: &[PathBuf], out: &mut Output) -> Result<Bundle, String> {
         self.load_only(paths, |_| true).inspect(|bundle| out.use_gate(&bundle.gate))
@@ -88,7 +97,8 @@ impl Options {
         let baseline = (!self.baseline.is_empty())
             .then(|| self.read(inputs::find_with_stdin(&self.baseline)?, &rules, Choices::default()));
         let baseline = baseline.transpose().map_err(|reason| format!("the baseline: {reason}"))?;
-        let baseline = baseline.and_then(|baseline| baseline.gate.pass(&GetProfile.complete(&baseline))).map(Rc::new);
+        let baseline =
+            baseline.and_then(|baseline| baseline.gate.pass(&self.complete(&GetProfile, &baseline))).map(Rc::new);
         let clock = ClockChoice { year: self.year, offsets: self.offset.clone(), ..ClockChoice::default() };
         let files = inputs::find_with_stdin(paths)?.into_iter().filter(|file| is_wanted(&file.path)).collect();
         let (set_aside, cluster, attempt) = (self.set_aside.clone(), self.cluster.clone(), self.attempt.clone());
@@ -120,7 +130,7 @@ impl Options {
     }
 
     fn scan(&self, found: Vec<inputs::Found>, rules: &Arc<RuleSet>) -> (StoreBuilder, SpillingPacks) {
-        let jobs = self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(32);
+        let jobs = self.jobs();
         // It draws only on a terminal.
         let progress = if self.is_quiet {
             ProgressBar::hidden()

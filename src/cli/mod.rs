@@ -5,6 +5,7 @@
 mod analyze;
 mod compare;
 mod credentials;
+mod helpers;
 mod inputs;
 mod load;
 mod oc;

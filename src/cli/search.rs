@@ -1,9 +1,8 @@
 //! `gatherscope search`: the lines that hold a text, in the order of time.
 
 use super::{Outcome, Output, load};
-use crate::query::logs::{Anchor, Filter, GetLog};
-use crate::query::{Bundle, Query};
-use crate::search::count_lines;
+use crate::query::Bundle;
+use crate::query::logs::{Anchor, Filter, GetLog, GetSummary};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -58,7 +57,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
     load::warn_of_problems(&bundle.chosen(), out);
     let (mut found, mut refusals) = (0, Vec::new());
     for own in bundle.chosen() {
-        match if *count { count_lines(own, &filter) } else { print(own, &filter, out) } {
+        let total = || options.complete(&GetSummary(filter.clone()), own).map(|summary| summary.total);
+        match if *count { total() } else { print(own, &filter, options, out) } {
             Ok(lines) => found += lines,
             Err(refusal) => refusals.push(refusal),
         }
@@ -77,12 +77,12 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Outcome {
 }
 
 /// Gives the number of lines.
-fn print(bundle: &Bundle, filter: &Filter, out: &mut Output) -> Result<u64, String> {
+fn print(bundle: &Bundle, filter: &Filter, options: &load::Options, out: &mut Output) -> Result<u64, String> {
     let (filter, mut found) = (filter.clone(), 0);
     let mut page =
         GetLog { filter, anchor: Anchor::Share(0.0), skip: 0, count: PAGE, marked: None, longest: usize::MAX / 8 };
     while !out.is_closed() {
-        let rows = page.complete(bundle)?.after(&page.anchor);
+        let rows = options.complete(&page, bundle)?.after(&page.anchor);
         rows.iter().for_each(|row| out.line_after(&row.grep_prefix(), &row.line.text));
         let Some(last) = rows.last() else { break };
         (page.anchor, found) = (Anchor::Row(last.place), found + rows.len() as u64);

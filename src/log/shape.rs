@@ -1,32 +1,60 @@
 //! The shape of a message: what stays when ids, addresses and numbers are masked.
 
-const MASK: &[u8] = b"*";
+const MASK: u8 = b'*';
 pub const LONGEST: usize = 200;
+
+/// What a byte can be part of.
+const WORD: u8 = 1;
+const DIGIT: u8 = 2;
+const HYPHEN: u8 = 4;
+const NO_SUFFIX: u8 = 8;
+
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < classes.len() {
+        classes[byte] = match byte as u8 {
+            b'0'..=b'9' => WORD | DIGIT,
+            b'-' => WORD | HYPHEN,
+            b'a' | b'e' | b'i' | b'o' | b'u' | b'y' | b'A'..=b'Z' | b'.' | b'_' | 0x80.. => WORD | NO_SUFFIX,
+            b'a'..=b'z' => WORD,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
 
 /// Writes the shape of `message` to `shape`.
 pub fn write(message: &[u8], shape: &mut Vec<u8>) {
     shape.clear();
-    let mut rest = message;
-    while !rest.is_empty() && shape.len() < LONGEST {
-        let length = rest.iter().take_while(|&&byte| is_word_byte(byte)).count();
-        if length == 0 {
-            if rest[0] != b'\\' && (rest[0] != b' ' || shape.last() != Some(&b' ')) {
-                shape.push(rest[0]);
-            }
-            rest = &rest[1..];
+    // What stays is copied a stretch at a time, which begins at `kept`.
+    let (mut kept, mut at) = (0, 0);
+    while at < message.len() && shape.len() + at - kept < LONGEST {
+        let (start, mut seen) = (at, 0);
+        while at < message.len() && CLASSES[usize::from(message[at])] != 0 {
+            seen |= CLASSES[usize::from(message[at])];
+            at += 1;
+        }
+        let is_word = at > start;
+        at += usize::from(!is_word);
+        let stays = match message[start] {
+            _ if is_word => seen & !WORD == NO_SUFFIX || !varies(&message[start..at], seen),
+            b' ' => (if start > kept { message.get(start - 1) } else { shape.last() }) != Some(&b' '),
+            byte => byte != b'\\',
+        };
+        if stays {
             continue;
         }
-        let (word, after) = rest.split_at(length);
-        if !varies(word) {
-            shape.extend_from_slice(word);
-        } else if matches!(shape.as_slice(), [.., b'*', b':' | b'/' | b',' | b'+' | b' ']) {
+        shape.extend_from_slice(&message[kept..start]);
+        kept = at;
+        match shape.as_slice() {
+            _ if !is_word => {}
             // An address, a time or a list is one variable, whatever its length.
-            shape.pop();
-        } else {
-            shape.extend_from_slice(MASK);
+            [.., MASK, b':' | b'/' | b',' | b'+' | b' '] => _ = shape.pop(),
+            _ => shape.push(MASK),
         }
-        rest = after;
     }
+    shape.extend_from_slice(&message[kept..at]);
 }
 
 pub fn of(message: &[u8]) -> String {
@@ -41,17 +69,16 @@ pub fn id(message: &[u8], buffer: &mut Vec<u8>) -> u32 {
     xxhash_rust::xxh3::xxh3_64(buffer) as u32
 }
 
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_') || byte >= 0x80
-}
-
-fn varies(word: &[u8]) -> bool {
+/// `seen` has the classes of its bytes.
+fn varies(word: &[u8], seen: u8) -> bool {
     const STEADY: [&[u8]; 9] =
         [b"x509", b"k8s.io", b"v1", b"v1beta1", b"v1alpha1", b"sha256", b"http2", b"ipv4", b"ipv6"];
-    if word.iter().any(u8::is_ascii_digit) {
-        return !STEADY
-            .iter()
-            .any(|steady| word.strip_prefix(*steady).is_some_and(|rest| matches!(rest, [] | [b'.', b'A'..=b'Z', ..])));
+    if seen & DIGIT != 0 {
+        let is_steady = |steady: &&[u8]| {
+            steady[0] == word[0]
+                && word.strip_prefix(*steady).is_some_and(|rest| matches!(rest, [] | [b'.', b'A'..=b'Z', ..]))
+        };
+        return word[0].is_ascii_digit() || !STEADY.iter().any(is_steady);
     }
     // Names of objects hold hyphens, and so do host names, which differ from one cluster to the next.
     word.iter().filter(|&&byte| byte == b'-').count() > 2

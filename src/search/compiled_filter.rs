@@ -2,38 +2,31 @@
 
 use super::catalog::{Block, Catalog, Writer};
 use super::filter::{Filter, Key, Term};
-use super::task::Excerpt;
-use super::{Matcher, PARSING_COST};
+use super::pass::Pass;
+use super::sieve::{BlockHead, Sieve, Sifted, SiftedLine};
+use super::task::{Reader, Work};
 use crate::bundle::Bundle;
 use crate::cluster::Span;
-use crate::log::{self, Level, Parser, Record, shape};
+use crate::log::Level;
 use crate::text;
-use crate::time::{DAY, SECOND, Time, Zone, stamp};
-use std::ops::Range;
+use crate::time::{DAY, Time, Zone, stamp};
+use std::rc::Rc;
 
 pub struct CompiledFilter {
-    pub matcher: Option<Matcher>,
-    excluded: Vec<Matcher>,
+    pub sieve: Rc<Sieve>,
     /// For each of the catalog's writers, whether it is wanted.
     pub writers: Vec<bool>,
     paths: Vec<Term>,
-    pub lowest: Level,
-    highest: Level,
-    shown_shapes: Vec<u32>,
-    hidden_shapes: Vec<u32>,
     pub range: Option<Span>,
-    wants_shapes: bool,
+    work: Work,
 }
 
 /// A line that passed.
 pub struct MatchedLine<'a> {
     pub number: u32,
-    /// The lines of a stack trace take the time and the shape of its first, so that they stay together.
     pub time: Option<Time>,
     pub writer: usize,
-    pub record: &'a Record<'a>,
-    /// Known if shapes were asked for.
-    pub shape: u32,
+    pub line: &'a SiftedLine,
 }
 
 impl CompiledFilter {
@@ -42,21 +35,15 @@ impl CompiledFilter {
         bundle: &Bundle,
         catalog: &Catalog,
         filter: &Filter,
-        wants_shapes: bool,
+        is_for_patterns: bool,
     ) -> Result<CompiledFilter, String> {
-        let (terms, text) = filter.parts();
-        let matcher = |text: &str| Matcher::new(text, filter.is_regex, filter.ignores_case);
+        let (terms, _) = filter.parts();
         let mut compiled = CompiledFilter {
-            matcher: (!text.is_empty()).then(|| matcher(&text)).transpose()?,
-            excluded: Vec::new(),
+            sieve: Rc::new(Sieve::new(filter, is_for_patterns)?),
             writers: choose_writers(bundle, catalog, &terms)?,
             paths: Vec::new(),
-            lowest: Level::Debug,
-            highest: Level::Fatal,
-            shown_shapes: Vec::new(),
-            hidden_shapes: Vec::new(),
             range: filter.range,
-            wants_shapes,
+            work: if is_for_patterns { Work::Patterns } else { Work::Lines }(filter.clone()),
         };
         if let Some(node) = &filter.node {
             let writers = compiled.writers.iter_mut().zip(&catalog.writers);
@@ -66,30 +53,12 @@ impl CompiledFilter {
         }
         for term in terms {
             match term.key {
-                None => compiled.excluded.push(matcher(&term.value)?),
                 Some(Key::Path) => compiled.paths.push(term),
-                Some(Key::Level) => compiled.limit_level(&term)?,
                 Some(Key::After | Key::Before) => compiled.limit_time(bundle, &term)?,
-                Some(Key::Shape) => {
-                    let id = u32::from_str_radix(&term.value, 16).map_err(|_| "shape: takes the id of a pattern.")?;
-                    if term.is_negated { &mut compiled.hidden_shapes } else { &mut compiled.shown_shapes }.push(id);
-                    compiled.wants_shapes = true;
-                }
-                Some(_) => {}
+                _ => {}
             }
         }
         Ok(compiled)
-    }
-
-    fn limit_level(&mut self, term: &Term) -> Result<(), String> {
-        const LEVELS: [Level; 5] = [Level::Debug, Level::Info, Level::Warning, Level::Error, Level::Fatal];
-        let level = Level::named(term.value.as_bytes()).ok_or("level: takes debug, info, warning, error or fatal.")?;
-        match (term.is_negated, level) {
-            (false, _) => self.lowest = level,
-            (true, Level::Debug | Level::Info) => self.lowest = LEVELS[level as usize + 1],
-            (true, _) => self.highest = LEVELS[level as usize - 1],
-        }
-        Ok(())
     }
 
     fn limit_time(&mut self, bundle: &Bundle, term: &Term) -> Result<(), String> {
@@ -108,25 +77,17 @@ impl CompiledFilter {
         Ok(())
     }
 
-    /// Whether matching depends on a line's content, so that the index alone cannot locate the matches.
-    pub fn is_sparse(&self) -> bool {
-        self.matcher.is_some()
-            || (self.lowest, self.highest) != (Level::Debug, Level::Fatal)
-            || !(self.excluded.is_empty() && self.shown_shapes.is_empty() && self.hidden_shapes.is_empty())
-    }
-
     /// Whether any of the block's lines can pass. Files that are no logs are taken only to find text.
     pub fn may_hold(&self, bundle: &Bundle, block: &Block) -> bool {
-        let path = &bundle.store.file(block.file).path;
+        let (path, sieve, lowest) = (&bundle.store.file(block.file).path, &self.sieve, *self.sieve.levels.start());
         let mut wanted_paths = self.paths.iter().filter(|term| !term.is_negated).peekable();
-        let is_severe =
-            |tick: &crate::scan::Tick| tick.errors > 0 || (tick.warnings > 0 && self.lowest == Level::Warning);
-        (block.is_log || (self.matcher.is_some() && self.lowest <= Level::Info && self.shown_shapes.is_empty()))
+        let is_severe = |tick: &crate::scan::Tick| tick.errors > 0 || (tick.warnings > 0 && lowest == Level::Warning);
+        (block.is_log || (sieve.matcher.is_some() && lowest <= Level::Info && sieve.shown_shapes.is_empty()))
             && block.writers.iter().any(|&writer| self.writers[writer])
             && self.range.is_none_or(|range| block.span.is_some_and(|span| span.overlaps(range)))
             && (wanted_paths.peek().is_none() || wanted_paths.any(|term| path.contains(&term.value)))
             && !self.paths.iter().any(|term| term.is_negated && path.contains(&term.value))
-            && (self.lowest < Level::Warning
+            && (lowest < Level::Warning
                 || block
                     .index
                     .streams
@@ -137,103 +98,38 @@ impl CompiledFilter {
     /// Whether every line of a candidate block passes, so that the index alone can count them.
     pub fn takes_whole(&self, block: &Block) -> bool {
         let is_within = |range: Span| block.span.is_some_and(|span| span.join(range) == range);
-        !self.is_sparse()
+        !self.sieve.is_sparse()
             && block.writers.iter().all(|&writer| self.writers[writer])
             && self.range.is_none_or(is_within)
     }
 
-    /// Nothing but the text decides which lines of this block pass.
-    pub fn needs_text_alone(&self, block: &Block) -> bool {
-        self.excluded.is_empty()
-            && !self.wants_shapes
-            && self.range.is_none()
-            && (self.lowest, self.highest) == (Level::Debug, Level::Fatal)
-            && block.writers.iter().all(|&writer| self.writers[writer])
+    /// A pass that sifts these of the catalog's blocks.
+    pub fn pass(&self, catalog: &Catalog, blocks: &[usize]) -> Pass {
+        let blocks = blocks.iter().map(|&number| &catalog.blocks[number]);
+        let blocks = blocks.map(|block| (block.index.clone(), block.is_log)).collect();
+        Pass::new(self.work.clone(), Reader::Lines(self.sieve.clone()), blocks)
     }
 
-    /// Calls `each` with the lines of a block that pass, in order, and gives what that cost.
-    pub fn each_match(&self, bundle: &Bundle, block: &Block, text: &[u8], mut each: impl FnMut(&MatchedLine)) -> u64 {
-        let hits = self.matcher.as_ref().map(|matcher| matcher.lines(text));
-        self.filter_hits(bundle, block, (text, true), hits.as_deref(), &mut each).unwrap_or(0)
+    /// Sifts one block, outside a pass.
+    pub fn sift(&self, bundle: &Bundle, block: &Block) -> Sifted {
+        let head = BlockHead::of(&block.index, block.is_log);
+        self.sieve.sift(&head, bundle.store.unpack(&block.index, &mut Vec::new())).0
     }
 
-    /// Gives nothing, and has not called `each`, if the hits cannot be read without the rest of their block.
-    pub fn each_match_in_excerpt(
-        &self,
-        bundle: &Bundle,
-        block: &Block,
-        excerpt: &Excerpt,
-        each: &mut dyn FnMut(&MatchedLine),
-    ) -> Option<u64> {
-        self.filter_hits(bundle, block, (&excerpt.text, false), Some(&excerpt.hits), each)
-    }
-
-    fn filter_hits(
-        &self,
-        bundle: &Bundle,
-        block: &Block,
-        (text, is_whole): (&[u8], bool),
-        hits: Option<&[(u32, Range<usize>)]>,
-        each: &mut dyn FnMut(&MatchedLine),
-    ) -> Option<u64> {
-        let (index, size) = (&*block.index, text.len() as u64);
-        if hits.is_some_and(<[_]>::is_empty) {
-            return Some(size);
-        }
-        let daters: Vec<_> =
-            index.streams.iter().map(|stream| bundle.cluster.dater(block.file, &stream.host)).collect();
-        let (mut stream, mut shape_text, mut head) = (0, Vec::new(), None::<(Option<Time>, u32)>);
-        let mut take = |nth: u32, line: &[u8], record: &Record, is_hit: bool| {
-            let is_own = |own: &crate::scan::Stream| {
-                (own.host.as_bytes(), own.program.as_bytes()) == (record.host, record.program)
-            };
-            if !index.streams.get(stream).is_some_and(is_own) {
-                stream = index.streams.iter().position(is_own).unwrap_or(stream);
+    /// Dates the sifted lines of a block, and calls `each` with those that pass, in order.
+    pub fn each_match(&self, bundle: &Bundle, block: &Block, sifted: &Sifted, mut each: impl FnMut(MatchedLine)) {
+        let streams = block.index.streams.iter().filter(|_| !sifted.lines.is_empty());
+        let daters: Vec<_> = streams.map(|stream| bundle.cluster.dater(block.file, &stream.host)).collect();
+        for line in &sifted.lines {
+            let (number, stream) = (block.index.first_line.saturating_add(line.nth), usize::from(line.stream));
+            let (writer, own) =
+                (block.writers[stream], line.stamp.and_then(|own| daters.get(stream)?.date(own, number)));
+            let time = block.span.map(|span| own.unwrap_or(span.from).clamp(span.from, span.to));
+            let is_within = |range: Span| time.is_some_and(|time| range.overlaps(Span::at(time)));
+            if self.writers[writer] && self.range.is_none_or(is_within) {
+                each(MatchedLine { number, time, writer, line });
             }
-            let (number, writer) = (index.first_line.saturating_add(nth), block.writers[stream]);
-            if !self.writers[writer] {
-                return;
-            }
-            let own = record.stamp.and_then(|stamp| daters.get(stream)?.date(stamp, number));
-            let own = block.span.map(|span| own.unwrap_or(span.from).clamp(span.from, span.to));
-            let is_near = |(time, _): &(Option<Time>, u32)| {
-                time.zip(own).is_none_or(|(time, own)| (0..SECOND).contains(&(own - time)))
-            };
-            let (time, shape) =
-                *head.insert(head.filter(|head| record.continues && is_near(head)).unwrap_or_else(|| {
-                    (own, if self.wants_shapes { shape::id(record.message, &mut shape_text) } else { 0 })
-                }));
-            let passes = is_hit
-                && (self.lowest..=self.highest).contains(&record.level)
-                && self.range.is_none_or(|range| time.is_some_and(|time| range.overlaps(Span::at(time))))
-                && (self.shown_shapes.is_empty() || self.shown_shapes.contains(&shape))
-                && !self.hidden_shapes.contains(&shape)
-                && !self.excluded.iter().any(|word| word.is_in(line));
-            if passes {
-                each(&MatchedLine { number, time, writer, record, shape });
-            }
-        };
-        // A hit with a time of its own can be read without the lines above it.
-        let alone = hits.and_then(|hits| {
-            let read = |(nth, bytes): &(u32, Range<usize>)| {
-                let line = &text[bytes.clone()];
-                let record = if block.is_log { Parser::new(&index.carry).parse(line, line) } else { Record::default() };
-                (!block.is_log || (record.is_timed && !record.continues && !record.is_framing))
-                    .then_some((*nth, line, record))
-            };
-            hits.iter().map(read).collect::<Option<Vec<_>>>()
-        });
-        if let Some(lines) = alone {
-            lines.iter().for_each(|(nth, line, record)| take(*nth, line, record, true));
-            return Some(size + PARSING_COST * lines.iter().map(|(_, line, _)| line.len() as u64).sum::<u64>());
         }
-        is_whole.then_some(())?;
-        let (mut buffer, mut parser) = (Vec::new(), Parser::new(&index.carry));
-        let mut hit_lines = hits.map(|hits| hits.iter().map(|(nth, _)| *nth).peekable());
-        for (nth, (_, line, record)) in (0..index.lines).zip(log::records(log::plain(text, &mut buffer), &mut parser)) {
-            take(nth, line, &record, hit_lines.as_mut().is_none_or(|hit_lines| hit_lines.next_if_eq(&nth).is_some()));
-        }
-        Some(size * PARSING_COST * if self.wants_shapes { 2 } else { 1 })
     }
 }
 

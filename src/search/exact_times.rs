@@ -1,6 +1,6 @@
 //! When each line of a block was written. The index knows that only to the second, or worse.
 
-use super::compiled_filter::CompiledFilter;
+use super::compiled_filter::{CompiledFilter, MatchedLine};
 use super::{Catalog, Filter};
 use crate::bundle::Bundle;
 use crate::log::Level;
@@ -34,14 +34,10 @@ pub fn exact_times(bundle: &Bundle, catalog: &Catalog, block: usize) -> Rc<[Time
     if kept.all.is_none() || kept.lines > MOST_KEPT {
         *kept = Kept { all: CompiledFilter::new(bundle, catalog, &Filter::default(), false).ok(), ..Kept::default() };
     }
-    let (own, mut times, mut buffer) = (&catalog.blocks[block], Vec::new(), Vec::new());
+    let (own, mut times) = (&catalog.blocks[block], Vec::new());
     if let Some(all) = &kept.all {
-        all.each_match(bundle, own, bundle.store.unpack(&own.index, &mut buffer), |line| {
-            times.extend(line.time.map(|time| Timed {
-                time,
-                writer: line.writer,
-                is_error: line.record.level >= Level::Error,
-            }));
+        all.each_match(bundle, own, &all.sift(bundle, own), |MatchedLine { time, writer, line, .. }| {
+            times.extend(time.map(|time| Timed { time, writer, is_error: line.level >= Level::Error }));
         });
     }
     kept.lines += times.len();

@@ -100,7 +100,7 @@ pub fn merged_lines(
     longest: usize,
 ) -> Result<Log, String> {
     Selection::with(bundle, filter, |selection| {
-        let is_sparse = selection.compiled.is_sparse();
+        let is_sparse = selection.compiled.sieve.is_sparse();
         if is_sparse {
             selection.advance(bundle);
         }
@@ -286,7 +286,8 @@ impl Merge<'_> {
             lines.extend(read.into_iter().map(|line| (file.cite(line.number), line)));
         }
         let row = |(place, entry): &(Place, Entry)| {
-            let (mut line, matcher) = (lines.remove(&place.file.cite(place.line))?, &self.selection.compiled.matcher);
+            let (mut line, matcher) =
+                (lines.remove(&place.file.cite(place.line))?, &self.selection.compiled.sieve.matcher);
             // The match may lie past the cut.
             if longest > 1
                 && longest < LONGEST_READ

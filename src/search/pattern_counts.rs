@@ -3,10 +3,11 @@
 use super::catalog::Catalog;
 use super::compiled_filter::CompiledFilter;
 use super::histogram::{SPARK_BUCKETS, bucket_of};
+use super::pass::Pass;
 use super::{Filter, STEP};
 use crate::bundle::Bundle;
 use crate::cluster::Span;
-use crate::log::{Level, Record, shape};
+use crate::log::Level;
 use crate::store::Cite;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -54,7 +55,7 @@ pub struct PatternCounts {
     pub dropped: u64,
     compiled: CompiledFilter,
     blocks: Vec<usize>,
-    counted: usize,
+    pass: Pass,
     by_id: FxHashMap<u32, usize>,
     by_writer: FxHashMap<(u32, usize), usize>,
 }
@@ -87,26 +88,16 @@ impl PatternCounts {
         let compiled = CompiledFilter::new(bundle, &catalog, filter, true)?;
         let is_wanted =
             |&number: &usize| catalog.blocks[number].is_log && compiled.may_hold(bundle, &catalog.blocks[number]);
-        let blocks = (0..catalog.blocks.len()).filter(is_wanted).collect();
+        let blocks: Vec<usize> = (0..catalog.blocks.len()).filter(is_wanted).collect();
+        let pass = compiled.pass(&catalog, &blocks);
         let (patterns, by_id, by_writer) = Default::default();
         let axis = filter.range.or(bundle.cluster.span);
-        Ok(PatternCounts {
-            catalog,
-            patterns,
-            axis,
-            lines: 0,
-            dropped: 0,
-            compiled,
-            blocks,
-            counted: 0,
-            by_id,
-            by_writer,
-        })
+        Ok(PatternCounts { catalog, patterns, axis, lines: 0, dropped: 0, compiled, blocks, pass, by_id, by_writer })
     }
 
     /// From 0 to 1.
     pub fn progress(&self) -> f32 {
-        super::progress(self.counted, self.blocks.len())
+        super::progress(self.pass.used(), self.blocks.len())
     }
 
     /// Lines that are counted in their patterns, but not by who wrote them.
@@ -115,45 +106,40 @@ impl PatternCounts {
     }
 
     fn advance(&mut self, bundle: &Bundle) {
-        let PatternCounts { catalog, patterns, axis, lines, dropped, compiled, blocks, counted, by_id, by_writer } =
-            self;
-        let (mut cost, mut buffer) = (0, Vec::new());
-        while let Some(block) = blocks.get(*counted).filter(|_| cost < 2 * STEP).map(|&number| &catalog.blocks[number])
-        {
-            *counted += 1;
-            cost += compiled.each_match(bundle, block, bundle.store.unpack(&block.index, &mut buffer), |matched| {
-                let record = matched.record;
-                if record.continues || record.is_framing || record.quoted.is_some() || record.message.is_empty() {
-                    return;
-                }
+        let PatternCounts { catalog, patterns, axis, lines, dropped, compiled, blocks, pass, by_id, by_writer } = self;
+        pass.step(bundle, 2 * STEP, |position, found| {
+            let block = &catalog.blocks[blocks[position]];
+            compiled.each_match(bundle, block, &found.sifted, |matched| {
+                let (id, level) = (matched.line.shape, matched.line.level);
                 *lines += 1;
-                let quarters = if record.level >= Level::Warning { 4 } else { 3 };
-                let index = by_id.get(&matched.shape).copied().unwrap_or(patterns.len());
+                let quarters = if level >= Level::Warning { 4 } else { 3 };
+                let index = by_id.get(&id).copied().unwrap_or(patterns.len());
                 let cite = block.file.cite(matched.number);
                 if index == patterns.len() {
                     if index >= MOST_PATTERNS * quarters / 4 {
                         *dropped += 1;
                         return;
                     }
-                    by_id.insert(matched.shape, index);
-                    patterns.push(Pattern::new(matched.shape, record, (cite, matched.writer)));
+                    by_id.insert(id, index);
+                    let shape = found.sifted.shapes.get(&id).cloned().unwrap_or_default();
+                    patterns.push(Pattern::new(id, shape, level, (cite, matched.writer)));
                 }
                 let (pattern, time) = (&mut patterns[index], axis.and(matched.time));
-                (pattern.count, pattern.level) = (pattern.count + 1, pattern.level.max(record.level));
+                (pattern.count, pattern.level) = (pattern.count + 1, pattern.level.max(level));
                 if Span::extends_back(&mut pattern.span, time.map(Span::at)) {
                     pattern.earliest = (cite, matched.writer);
                 }
                 if let Some((time, axis)) = time.zip(*axis) {
                     pattern.spark[bucket_of(time, axis, SPARK_BUCKETS)] += 1;
                 }
-                let own = match by_writer.get(&(matched.shape, matched.writer)) {
+                let own = match by_writer.get(&(id, matched.writer)) {
                     Some(&known) => known,
                     None if by_writer.len() >= MOST_WRITER_COUNTS * quarters / 4 => {
                         pattern.unattributed += 1;
                         return;
                     }
                     None => {
-                        by_writer.insert((matched.shape, matched.writer), pattern.writer_counts.len());
+                        by_writer.insert((id, matched.writer), pattern.writer_counts.len());
                         pattern.writer_counts.push(WriterCount { writer: matched.writer, count: 0, span: None, cite });
                         pattern.writer_counts.len() - 1
                     }
@@ -164,13 +150,13 @@ impl PatternCounts {
                     own.cite = cite;
                 }
             });
-        }
+        });
     }
 }
 
 impl Pattern {
-    fn new(id: u32, record: &Record, earliest: (Cite, usize)) -> Pattern {
-        let (shape, level, spark) = (shape::of(record.message), record.level, [0; SPARK_BUCKETS]);
+    fn new(id: u32, shape: String, level: Level, earliest: (Cite, usize)) -> Pattern {
+        let spark = [0; SPARK_BUCKETS];
         Pattern { id, shape, level, count: 0, spark, span: None, earliest, writer_counts: Vec::new(), unattributed: 0 }
     }
 

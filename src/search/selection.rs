@@ -3,8 +3,8 @@
 use super::catalog::{Block, Catalog};
 use super::compiled_filter::{CompiledFilter, MatchedLine};
 use super::histogram::{HISTOGRAM_BUCKETS, bucket_of};
-use super::queue::Queue;
-use super::task::Excerpt;
+use super::pass::Pass;
+use super::sieve::{LinePart, Sifted};
 use super::{Filter, STEP};
 use crate::bundle::Bundle;
 use crate::cluster::Span;
@@ -56,8 +56,12 @@ pub struct Tally {
 }
 
 pub struct Selection {
-    pub filter: Filter,
-    pub queue: Queue,
+    filter: Filter,
+    /// The blocks that have to be read to be counted.
+    to_read: Vec<usize>,
+    pass: Rc<Pass>,
+    /// Those that are counted from their index, and how many of them have been.
+    to_tick: (Vec<usize>, usize),
     pub catalog: Rc<Catalog>,
     pub compiled: CompiledFilter,
     /// What the histogram covers.
@@ -68,7 +72,6 @@ pub struct Selection {
     /// By block, in the order of time.
     entries: FxHashMap<usize, Rc<[Entry]>>,
     kept: usize,
-    buffer: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -81,8 +84,6 @@ impl Selection {
         let Recent(recent) = &mut *cache.borrow_mut();
         let known = recent.iter().position(|known| known.filter == *filter).and_then(|index| recent.remove(index));
         let mut selection = known.map_or_else(|| Selection::new(bundle, filter), Ok)?;
-        // Other workers add parts in any order.
-        selection.parts.sort_by_key(|part| part.block);
         let result = work(&mut selection);
         recent.push_front(selection);
         recent.truncate(MOST_SELECTIONS);
@@ -97,18 +98,16 @@ impl Selection {
         Ok(result)
     }
 
-    pub fn with_latest<T>(bundle: &Bundle, work: impl FnOnce(&mut Selection) -> Option<T>) -> Option<T> {
-        bundle.cache::<Recent>().borrow_mut().0.front_mut().and_then(work)
-    }
-
     fn new(bundle: &Bundle, filter: &Filter) -> Result<Selection, String> {
         let catalog = Catalog::of(bundle);
-        let compiled = CompiledFilter::new(bundle, &catalog, filter, filter.folds)?;
-        let mut candidates: Vec<usize> =
+        let compiled = CompiledFilter::new(bundle, &catalog, filter, false)?;
+        let candidates: Vec<usize> =
             (0..catalog.blocks.len()).filter(|&block| compiled.may_hold(bundle, &catalog.blocks[block])).collect();
         let part = |&block: &usize| Part { block, span: catalog.blocks[block].span.unwrap_or(Span::at(NEVER)) };
-        let parts = if compiled.is_sparse() { Vec::new() } else { candidates.iter().map(part).collect() };
-        if let Some(later) = candidates.get_mut(READ_BY_TIME..).filter(|_| bundle.store.is_paged()) {
+        let parts = if compiled.sieve.is_sparse() { Vec::new() } else { candidates.iter().map(part).collect() };
+        let (to_tick, mut to_read): (Vec<_>, Vec<_>) =
+            candidates.into_iter().partition(|&block| compiled.takes_whole(&catalog.blocks[block]));
+        if let Some(later) = to_read.get_mut(READ_BY_TIME..).filter(|_| bundle.store.is_paged()) {
             later.sort_by_key(|&block| catalog.blocks[block].index.pack);
         }
         let within = |span: Span| {
@@ -116,7 +115,9 @@ impl Selection {
         };
         Ok(Selection {
             filter: filter.clone(),
-            queue: Queue::new(candidates),
+            pass: Rc::new(compiled.pass(&catalog, &to_read)),
+            to_read,
+            to_tick: (to_tick, 0),
             axis: bundle.cluster.span.map(within).filter(|axis| axis.from <= axis.to),
             tally: Tally { histogram: vec![(0, 0); HISTOGRAM_BUCKETS], ..Tally::default() },
             catalog,
@@ -124,47 +125,41 @@ impl Selection {
             parts,
             entries: FxHashMap::default(),
             kept: 0,
-            buffer: Vec::new(),
         })
     }
 
     /// How much has been counted, from 0 to 1.
     pub fn progress(&self) -> f32 {
-        self.queue.progress()
+        super::progress(self.to_tick.1 + self.pass.used(), self.to_tick.0.len() + self.to_read.len())
     }
 
     /// Counts some more blocks.
     pub fn advance(&mut self, bundle: &Bundle) {
-        // The first step is short, so that the first hits show at once.
-        let mut cost = if self.queue.is_untouched() { STEP * 3 / 4 } else { 0 };
-        while cost < STEP
-            && let Some(number) = self.queue.take()
-        {
-            cost += self.count(bundle, number, None).unwrap_or(0);
+        let (mut cost, (to_tick, ticked)) = (0, &mut self.to_tick);
+        while let Some(&number) = to_tick.get(*ticked).filter(|_| cost < STEP) {
+            cost += TICK_COST * self.tally.add_ticks(bundle, &self.catalog.blocks[number], self.axis);
+            *ticked += 1;
         }
+        self.pass.clone().step(bundle, STEP.saturating_sub(cost), |position, found| {
+            self.count(bundle, self.to_read[position], &found.sifted);
+        });
         self.parts.sort_by_key(|part| part.block);
     }
 
-    /// Adds a block to the tally, and gives what that cost. It gives nothing if the excerpt is not enough for that.
-    pub fn count(&mut self, bundle: &Bundle, number: usize, excerpt: Option<&Excerpt>) -> Option<u64> {
-        let block = &self.catalog.blocks[number];
-        if self.compiled.takes_whole(block) {
-            return Some(TICK_COST * self.tally.add_ticks(bundle, block, self.axis));
-        }
-        let (entries, cost) = self.read(bundle, number, excerpt, true)?;
-        if let Some((first, last)) = entries.first().zip(entries.last()).filter(|_| self.compiled.is_sparse()) {
+    fn count(&mut self, bundle: &Bundle, number: usize, sifted: &Sifted) {
+        let entries = self.read(bundle, number, sifted, true);
+        if let Some((first, last)) = entries.first().zip(entries.last()).filter(|_| self.compiled.sieve.is_sparse()) {
             self.parts.push(Part { block: number, span: Span { from: first.time, to: last.time } });
         }
         if !entries.is_empty() && self.kept < MOST_ENTRIES / 2 {
             self.keep(number, entries);
         }
-        Some(cost)
     }
 
     /// The lines of a block that pass, in the order of time.
     pub fn entries(&mut self, bundle: &Bundle, block: usize) -> Rc<[Entry]> {
         self.entries.get(&block).cloned().unwrap_or_else(|| {
-            let (entries, _) = self.read(bundle, block, None, false).unwrap_or_default();
+            let entries = self.read(bundle, block, &self.compiled.sift(bundle, &self.catalog.blocks[block]), false);
             self.keep(block, entries.clone());
             entries
         })
@@ -179,44 +174,29 @@ impl Selection {
         self.entries.insert(block, entries);
     }
 
-    fn read(
-        &mut self,
-        bundle: &Bundle,
-        block: usize,
-        excerpt: Option<&Excerpt>,
-        counts: bool,
-    ) -> Option<(Rc<[Entry]>, u64)> {
-        let Selection { catalog, compiled, tally, buffer, axis, filter, .. } = self;
+    fn read(&mut self, bundle: &Bundle, block: usize, sifted: &Sifted, counts: bool) -> Rc<[Entry]> {
+        let Selection { catalog, compiled, tally, axis, filter, .. } = self;
         let (block, mut entries) = (&catalog.blocks[block], Vec::<Entry>::new());
         let mut firsts = FxHashMap::default();
-        let mut each = |matched: &MatchedLine| {
-            let (time, is_error) = (matched.time.unwrap_or(NEVER), matched.record.level >= Level::Error);
+        compiled.each_match(bundle, block, sifted, |MatchedLine { number, time, writer, line }| {
+            let is_error = line.level >= Level::Error;
             if counts {
-                tally.add(
-                    (matched.writer, (!block.is_log).then_some(block.file)),
-                    matched.time,
-                    *axis,
-                    (1, is_error.into()),
-                );
+                tally.add((writer, (!block.is_log).then_some(block.file)), time, *axis, (1, is_error.into()));
             }
-            let is_folded = match matched.record {
+            let time = time.unwrap_or(NEVER);
+            let is_folded = match line.part {
                 _ if !filter.folds || !block.is_log => false,
-                record if record.quoted.is_some() || record.is_framing => true,
-                record if record.continues => entries.last().is_some_and(|last| last.is_folded),
-                _ => {
-                    let first =
-                        *firsts.entry((matched.writer, matched.shape, time.0 / MINUTE)).or_insert(entries.len());
+                LinePart::Aside => true,
+                LinePart::Later => entries.last().is_some_and(|last| last.is_folded),
+                LinePart::First => {
+                    let first = *firsts.entry((writer, line.shape, time.0 / MINUTE)).or_insert(entries.len());
                     entries.get_mut(first).map(|first| first.repeats = first.repeats.saturating_add(1)).is_some()
                 }
             };
-            entries.push(Entry { time, line: matched.number, repeats: 0, is_folded, is_error });
-        };
-        let cost = match excerpt {
-            Some(excerpt) => compiled.each_match_in_excerpt(bundle, block, excerpt, &mut each)?,
-            None => compiled.each_match(bundle, block, bundle.store.unpack(&block.index, buffer), each),
-        };
+            entries.push(Entry { time, line: number, repeats: 0, is_folded, is_error });
+        });
         entries.sort_by_key(|entry| entry.time);
-        Some((entries.into(), cost))
+        entries.into()
     }
 }
 

@@ -1,7 +1,5 @@
 //! How many lines a filter takes: in all, over time, and from each source.
 
-use super::catalog::Catalog;
-use super::compiled_filter::CompiledFilter;
 use super::selection::Selection;
 use super::{Filter, Key, term};
 use crate::bundle::Bundle;
@@ -83,18 +81,4 @@ fn group(bundle: &Bundle, selection: &Selection, key: Key, heading: &str) -> Sou
     };
     let (heading, total) = (heading.to_owned(), counts.len());
     SourceGroup { heading, sources: counts.into_iter().take(MOST_PER_GROUP).map(source).collect(), total }
-}
-
-/// Only the number of matching lines, which often needs no parsing.
-pub fn count_lines(bundle: &Bundle, filter: &Filter) -> Result<u64, String> {
-    let (catalog, mut buffer, mut count) = (Catalog::of(bundle), Vec::new(), 0);
-    let compiled = CompiledFilter::new(bundle, &catalog, filter, false)?;
-    for block in catalog.blocks.iter().filter(|block| compiled.may_hold(bundle, block)) {
-        let text = bundle.store.unpack(&block.index, &mut buffer);
-        match compiled.matcher.as_ref().filter(|_| compiled.needs_text_alone(block)) {
-            Some(matcher) => count += matcher.lines(text).len() as u64,
-            None => _ = compiled.each_match(bundle, block, text, |_| count += 1),
-        }
-    }
-    Ok(count)
 }

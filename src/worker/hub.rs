@@ -10,7 +10,7 @@ use crate::query::{Bundle, Choices};
 use crate::rules::{RuleChoice, RuleSet};
 use crate::sample;
 use crate::scan::Cutter;
-use crate::search::SearchTask;
+use crate::search;
 use crate::store::StoreBuilder;
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, ArrayBuffer, Date, Uint8Array};
@@ -154,21 +154,21 @@ impl Hub {
             }
             (FromScanner::Searched(result), None, Some(bundle)) => {
                 self.spare.0.push(things.get(0).unchecked_into());
-                result.deliver(bundle);
+                search::deliver(bundle, result);
                 self.send_search_tasks();
             }
             _ => {}
         }
     }
 
-    /// Once the load is over, the scanners help with the latest search.
+    /// Once the load is over, the scanners help with the latest search, count of patterns or scan for credentials.
     fn send_search_tasks(&mut self) {
         let Some(bundle) = self.bundle.as_ref().filter(|_| self.load.is_none()) else { return };
         let mut packed = Vec::new();
         // The hub searches too, and so takes the place of one scanner.
         while let Some((port, held)) = self.scanners.iter_mut().skip(1).flatten().min_by_key(|(_, held)| *held)
             && *held < BATCHES_PER_SCANNER
-            && let Some(task) = SearchTask::next(bundle, &mut packed)
+            && let Some(task) = search::lend(bundle, &mut packed)
         {
             *held += 1;
             Envelope::new(&ToScanner::Search(task, packed.len())).moving(&self.spare.holding(&packed)).post(port);

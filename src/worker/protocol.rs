@@ -4,7 +4,7 @@ use crate::gate::Clean;
 use crate::query::{Choices, Request};
 use crate::rules::RuleChoice;
 use crate::scan::{Batch, Scanned};
-use crate::search::{SearchTask, TaskResult};
+use crate::search::{Task, TaskResult};
 use gloo_events::EventListener;
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
@@ -58,7 +58,7 @@ pub enum ToScanner {
     /// With a buffer, of which it uses this many bytes.
     Scan(Batch, usize),
     /// With a buffer that holds its packed blocks in so many bytes.
-    Search(SearchTask, usize),
+    Search(Task, usize),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! One host under several names, and several hosts in one journal.
 
-use gatherscope::query::Bundle;
-use gatherscope::search::{Filter, count_lines};
+use gatherscope::query::logs::{Filter, GetSummary};
+use gatherscope::query::{Bundle, Query};
 
 use crate::read::{self, files, rows};
 
@@ -15,7 +15,7 @@ fn names(texts: &[(&str, &str)]) -> Vec<String> {
 }
 
 fn found(bundle: &Bundle, query: &str) -> u64 {
-    count_lines(bundle, &Filter::of(query)).unwrap()
+    GetSummary(Filter::of(query)).complete(bundle).unwrap().total
 }
 
 #[test]
