@@ -70,6 +70,15 @@ pub struct Record<'a> {
     pub is_framing: bool,
 }
 
+impl Record<'_> {
+    /// Both are mostly empty, and with AVX-512 the C library is very slow to compare empty slices.
+    #[inline(always)]
+    pub fn is_from(&self, host: &[u8], program: &[u8]) -> bool {
+        let is_same = |left: &[u8], right: &[u8]| left.len() == right.len() && (left.is_empty() || left == right);
+        is_same(self.host, host) && is_same(self.program, program)
+    }
+}
+
 /// What a line inherits from the lines above it. Each block stores it, so that a block can be read alone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Carry {

@@ -123,16 +123,21 @@ impl<'a> Value<'a> {
 
     /// The first value at `path`. A key may hold dots, as in `metadata.labels.app.kubernetes.io/name`.
     pub fn at(self, path: &str) -> Value<'a> {
-        if path.contains(['[', '\\']) || path.starts_with('.') {
+        if memchr::memchr2(b'[', b'\\', path.as_bytes()).is_some() || path.starts_with('.') {
             return self.all(path).first().copied().unwrap_or_default();
         }
         self.below(path).unwrap_or_default()
     }
 
     fn below(self, path: &str) -> Option<Value<'a>> {
-        self.entries().find_map(|entry| match path.strip_prefix(entry.key())? {
-            "" => Some(entry),
-            rest => entry.below(rest.strip_prefix('.')?),
+        self.entries().find_map(|entry| {
+            // Most keys are ruled out by their length.
+            let length = usize::from(entry.slots[0].key_length);
+            match path.as_bytes().get(length) {
+                None => (length == path.len() && path == entry.key()).then_some(entry),
+                Some(b'.') if path.starts_with(entry.key()) => entry.below(&path[length + 1..]),
+                Some(_) => None,
+            }
         })
     }
 

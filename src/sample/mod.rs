@@ -9,6 +9,7 @@ mod log;
 mod master;
 mod moment;
 mod passing;
+mod pods;
 mod vip_taken_early;
 
 pub use bundle::Bundle;
@@ -16,6 +17,7 @@ pub use gather::{Container, Gather, Host};
 pub use install::Install;
 pub use log::{Log, hex_id, uid};
 pub use moment::Moment;
+pub use pods::pod_list;
 
 /// The file name of [`archive`].
 pub const NAME: &str = "log-bundle-20240312094700.tar";

@@ -90,13 +90,13 @@ impl<'a> Tally<'a> {
         if record.is_framing && !record.is_timed {
             return;
         }
-        let name = (record.host, record.program);
-        if self.stream_names.get(self.current_stream) != Some(&name) {
-            let known = self.stream_names.iter().position(|known| *known == name);
+        let is_own = |(host, program): &(&[u8], &[u8])| record.is_from(host, program);
+        if !self.stream_names.get(self.current_stream).is_some_and(is_own) {
+            let known = self.stream_names.iter().position(is_own);
             self.current_stream = known.unwrap_or(self.streams.len().min(MOST_STREAMS));
         }
         if self.current_stream == self.streams.len() {
-            self.stream_names.push(name);
+            self.stream_names.push((record.host, record.program));
             let (host, program) = (text::display(record.host), text::display(record.program));
             self.streams.push(Stream { host, program, first_line: line, ..Stream::default() });
         }

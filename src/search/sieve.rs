@@ -163,7 +163,7 @@ impl Sifting<'_> {
         if sieve.is_for_patterns && (part != LinePart::First || record.message.is_empty()) {
             return;
         }
-        let is_own = |own: &(String, String)| (own.0.as_bytes(), own.1.as_bytes()) == (record.host, record.program);
+        let is_own = |(host, program): &(String, String)| record.is_from(host.as_bytes(), program.as_bytes());
         if !head.streams.get(*stream).is_some_and(is_own) {
             *stream = head.streams.iter().position(is_own).unwrap_or(*stream);
         }

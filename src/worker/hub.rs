@@ -3,6 +3,7 @@
 use super::ahead::ReadAhead;
 use super::packs::BrowserPacks;
 use super::protocol::{Envelope, FromScanner, Progress, ToHub, ToPage, ToScanner, listen};
+use super::rehearsal::Rehearsal;
 use super::{source, tell_page};
 use crate::archive::{Input, Limits, Problem, ProblemKind, Walker};
 use crate::gate::Gate;
@@ -35,6 +36,7 @@ pub struct Hub {
     choices: Choices,
     packs: Rc<BrowserPacks>,
     spare: SpareBuffers,
+    rehearsal: Option<Rehearsal>,
     load: Option<Load>,
     bundle: Option<Bundle>,
 }
@@ -71,10 +73,12 @@ impl SpareBuffers {
 impl Hub {
     pub fn start(ports: Vec<MessagePort>) -> Rc<RefCell<Hub>> {
         let turns = MessageChannel::new().ok();
+        let rules = Arc::new(RuleSet::new(&RuleChoice::default()));
         let hub = Rc::new(RefCell::new(Hub {
             scanners: ports.iter().map(|port| Some((port.clone(), 0))).collect(),
             next_turn: turns.as_ref().map(MessageChannel::port1),
-            rules: Arc::new(RuleSet::new(&RuleChoice::default())),
+            rehearsal: Some(Rehearsal::start(rules.clone())),
+            rules,
             choices: Choices::default(),
             packs: Rc::default(),
             spare: SpareBuffers::default(),
@@ -94,6 +98,7 @@ impl Hub {
     pub fn obey(&mut self, message: ToHub, things: &Array) {
         match message {
             ToHub::Open { names, is_sample, rules, choices } => {
+                self.rehearsal = None;
                 let port = self.next_turn.clone();
                 let ahead = ReadAhead::new(move || port.iter().for_each(|port| Envelope::new(&false).post(port)));
                 let mut inputs: Vec<Input> = names

@@ -8,6 +8,7 @@ mod hub;
 mod packs;
 mod pool;
 mod protocol;
+mod rehearsal;
 mod scanner;
 mod source;
 

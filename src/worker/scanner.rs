@@ -1,6 +1,7 @@
 //! A worker that scans the batches which the hub sends it, and later helps with searches.
 
 use super::protocol::{Envelope, FromScanner, ToScanner, listen};
+use super::rehearsal::Rehearsal;
 use crate::rules::{RuleChoice, RuleSet};
 use crate::scan::Scanner;
 use js_sys::Uint8Array;
@@ -11,11 +12,16 @@ use web_sys::MessagePort;
 pub fn serve(hub: MessagePort) {
     // The built-in rules are compiled while the user is still looking for a file.
     let mut rules = RuleChoice::default();
-    let mut scanner = Scanner::new(Arc::new(RuleSet::new(&rules)));
+    let built_in = Arc::new(RuleSet::new(&rules));
+    let (mut scanner, mut rehearsal) = (Scanner::new(built_in.clone()), Some(Rehearsal::start(built_in)));
     let mut bytes = Vec::new();
     listen(&hub.clone(), move |message, things| match message {
-        ToScanner::Rules(chosen) if chosen == rules => {}
-        ToScanner::Rules(chosen) => (scanner, rules) = (Scanner::new(Arc::new(RuleSet::new(&chosen))), chosen),
+        ToScanner::Rules(chosen) => {
+            rehearsal.take();
+            if chosen != rules {
+                (scanner, rules) = (Scanner::new(Arc::new(RuleSet::new(&chosen))), chosen);
+            }
+        }
         ToScanner::Scan(batch, length) => {
             let buffer = things.get(0);
             let (scanned, pack) = scanner.scan(batch, copy_in(&buffer, length, &mut bytes));
