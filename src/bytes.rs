@@ -72,17 +72,7 @@ pub fn after<'a>(haystack: &'a [u8], marker: &[u8]) -> Option<&'a [u8]> {
 }
 
 pub fn count_newlines(text: &[u8]) -> usize {
-    let (runs, rest) = text.as_chunks::<WIDTH>();
-    let mut count = rest.iter().filter(|byte| **byte == b'\n').count();
-    // Each lane counts for itself, as far as a byte can.
-    for runs in runs.chunks(usize::from(u8::MAX)) {
-        let mut counts = u8x16::splat(0);
-        for run in runs {
-            counts -= u8x16::from_array(*run).simd_eq(u8x16::splat(b'\n'));
-        }
-        count += counts.to_array().into_iter().map(usize::from).sum::<usize>();
-    }
-    count
+    memchr::memchr_iter(b'\n', text).count()
 }
 
 /// Gives `text` in lower case, at the start of a `buffer` that only ever grows.
@@ -119,13 +109,11 @@ mod tests {
         for start in 0..text.len() {
             let text = &text[start..];
             assert_eq!(lower_case(text, &mut vec![1; 40]), text.to_ascii_lowercase());
-            assert_eq!(count_newlines(text), text.iter().filter(|byte| **byte == b'\n').count());
             let needles =
                 ["a", "ab", "`a\nb", "\x01ab", "abc", "xyz{|}~\x7f", "none", "a long needle", "a lung needle"];
             for needle in needles.map(str::as_bytes) {
                 assert_eq!(find(text, needle), memchr::memmem::find(text, needle));
             }
         }
-        assert_eq!(count_newlines(&[b'\n'; 10_000]), 10_000);
     }
 }

@@ -11,10 +11,11 @@ use super::ProblemKind;
 use super::fault::{Fault, bytes};
 use super::layers::{End, Step, Stream};
 use super::limits::{Budget, WindowShare};
-use super::{gzip, sniff};
+use super::sniff;
 
 /// Setting a decoder up takes about as long as making this many bytes, so a flood of empty streams is a bomb too.
 const EFFORT_OF_A_NEW_STREAM: u64 = 8 << 10;
+const GZIP_WINDOW_BITS: u8 = 15;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Compression {
@@ -49,7 +50,6 @@ pub(super) struct Decoder {
 
 enum Codec {
     Inflate(flate2::Decompress),
-    Gzip(gzip::Frame, Box<Codec>),
     Inflate64(Box<deflate64::InflaterManaged>),
     Xz(Box<XzStream>, WindowShare),
     Zstd(Box<Zstd>),
@@ -133,9 +133,7 @@ impl Decoder {
 impl Codec {
     fn new(compression: Compression, budget: &Budget) -> Codec {
         match compression {
-            Compression::Gzip => {
-                Codec::Gzip(gzip::Frame::default(), Box::new(Codec::new(Compression::Deflate, budget)))
-            }
+            Compression::Gzip => Codec::Inflate(flate2::Decompress::new_gzip(GZIP_WINDOW_BITS)),
             Compression::Deflate => Codec::Inflate(flate2::Decompress::new(false)),
             Compression::Deflate64 => Codec::Inflate64(Box::new(deflate64::InflaterManaged::new())),
             Compression::Xz => Codec::Xz(Box::new(XzStream::new(false)), budget.window_share()),
@@ -150,12 +148,6 @@ impl Codec {
         // The running totals are used because they also count what a failing call wrote.
         let (consumed, produced, outcome) = match self {
             Codec::Zstd(zstd) => return zstd.run(input, output),
-            Codec::Gzip(frame, inflater) => {
-                let (produced, outcome) =
-                    frame.begin(input).map_or_else(|outcome| (0, outcome), |()| inflater.run(input, output));
-                frame.count(&output[..produced]);
-                return (produced, if outcome == Outcome::StreamEnded { frame.end(input) } else { outcome });
-            }
             Codec::Inflate(inflater) => {
                 let before = (inflater.total_in(), inflater.total_out());
                 let outcome = match inflater.decompress(available, output, flate2::FlushDecompress::None) {

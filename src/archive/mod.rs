@@ -17,11 +17,9 @@
 //! ```
 
 mod binary;
-mod crc;
 mod decoders;
 mod describe;
 mod fault;
-mod gzip;
 mod layers;
 mod limits;
 mod member;

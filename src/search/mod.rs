@@ -30,7 +30,7 @@ pub use exact_times::exact_times;
 pub use filter::{Filter, Key, query_of, term};
 pub use matcher::Matcher;
 pub use merge::{Anchor, Log, LogRow, Place, merged_lines};
-pub use pass::{deliver, lend};
+pub use pass::{deliver, lend, pause_lending};
 pub use patterns::{Order, PatternRow};
 pub use summary::{SourceCount, SourceGroup, Summary, summary};
 pub use task::{Task, TaskResult};

@@ -8,7 +8,7 @@ use super::task::{Found, Reader, Task, TaskResult, Work};
 use crate::bundle::Bundle;
 use crate::scan::BlockIndex;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::{Rc, Weak};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -31,14 +31,19 @@ struct State {
     /// The blocks before this one have been read or lent.
     taken: usize,
     used: usize,
+    /// The positions of the blocks that other workers hold.
+    lent: BTreeSet<usize>,
     /// By position, what was found in blocks whose turn has not come.
     waiting: BTreeMap<usize, Found>,
     buffer: Vec<u8>,
 }
 
-/// The one that stepped last comes last.
 #[derive(Default)]
-struct Passes(Vec<Weak<RefCell<State>>>);
+struct Passes {
+    all: Vec<Weak<RefCell<State>>>,
+    /// The one that stepped last, unless it has been paused since.
+    lender: Weak<RefCell<State>>,
+}
 
 impl Pass {
     /// `reader` is `work`, ready to run.
@@ -47,8 +52,8 @@ impl Pass {
         let mut offsets = vec![0];
         blocks.iter().for_each(|(block, _)| offsets.push(offsets[offsets.len() - 1] + u64::from(block.length)));
         let number = PASSES.fetch_add(1, Ordering::Relaxed);
-        let (taken, used, waiting, buffer) = Default::default();
-        Pass(Rc::new(RefCell::new(State { number, work, reader, blocks, offsets, taken, used, waiting, buffer })))
+        let (taken, used, lent, waiting, buffer) = Default::default();
+        Pass(Rc::new(RefCell::new(State { number, work, reader, blocks, offsets, taken, used, lent, waiting, buffer })))
     }
 
     /// How many blocks have been given to a step's `each`.
@@ -71,19 +76,20 @@ impl Pass {
             }
         }
         let (cache, own) = (bundle.cache::<Passes>(), Rc::downgrade(&self.0));
-        let Passes(passes) = &mut *cache.borrow_mut();
-        passes.retain(|pass| pass.strong_count() > 0 && !pass.ptr_eq(&own));
-        passes.push(own);
+        let Passes { all, lender } = &mut *cache.borrow_mut();
+        all.retain(|pass| pass.strong_count() > 0 && !pass.ptr_eq(&own));
+        all.push(own.clone());
+        *lender = own;
     }
 }
 
 impl State {
-    /// About as much as takes a worker 20 ms.
+    /// A worker holds a few tasks. They outlast a step, and those for credentials do not keep a search waiting.
     fn task_bytes(&self) -> u64 {
         match &self.reader {
             Reader::Lines(sieve) if sieve.matcher.is_some() => 32 << 20,
             Reader::Lines(_) => 6 << 20,
-            Reader::Credentials => 2 << 20,
+            Reader::Credentials => 1 << 20,
         }
     }
 
@@ -98,7 +104,7 @@ impl State {
             self.taken - 1
         } else {
             // Other workers start at the front.
-            (self.used..self.taken).rfind(|position| !self.waiting.contains_key(position)).unwrap_or(self.used)
+            self.lent.pop_last().unwrap_or(self.used)
         };
         let (block, is_log) = &self.blocks[position];
         let text = bundle.store.unpack(block, &mut self.buffer);
@@ -118,6 +124,7 @@ impl State {
             let place = packed.len()..packed.len() + block.packed_length as usize;
             packed.resize(place.end, 0);
             if bundle.store.read_packed(block, &mut packed[place.clone()]) {
+                self.lent.insert(self.taken);
                 blocks.push((self.taken, BlockHead::of(block, *is_log), place));
             } else {
                 self.waiting.insert(self.taken, Found::default());
@@ -130,15 +137,20 @@ impl State {
 
 /// Work for another worker, if there is enough. `packed` gets its blocks.
 pub fn lend(bundle: &Bundle, packed: &mut Vec<u8>) -> Option<Task> {
-    let latest = bundle.cache::<Passes>().borrow().0.last()?.upgrade()?;
-    latest.borrow_mut().lend(bundle, packed)
+    let lender = bundle.cache::<Passes>().borrow().lender.upgrade()?;
+    lender.borrow_mut().lend(bundle, packed)
+}
+
+/// Nothing is lent until a pass steps again, so that another query has the cores.
+pub fn pause_lending(bundle: &Bundle) {
+    bundle.cache::<Passes>().borrow_mut().lender = Weak::new();
 }
 
 pub fn deliver(bundle: &Bundle, result: TaskResult) {
     let is_own = |state: &Rc<RefCell<State>>| state.borrow().number == result.pass;
-    if let Some(state) = bundle.cache::<Passes>().borrow().0.iter().filter_map(Weak::upgrade).find(is_own) {
-        let State { waiting, used, .. } = &mut *state.borrow_mut();
-        waiting.extend(result.blocks.into_iter().filter(|(position, _)| position >= used));
+    if let Some(state) = bundle.cache::<Passes>().borrow().all.iter().filter_map(Weak::upgrade).find(is_own) {
+        let State { waiting, lent, .. } = &mut *state.borrow_mut();
+        waiting.extend(result.blocks.into_iter().filter(|(position, _)| lent.remove(position)));
     }
 }
 

@@ -57,7 +57,8 @@ pub struct PatternCounts {
     blocks: Vec<usize>,
     pass: Pass,
     by_id: FxHashMap<u32, usize>,
-    by_writer: FxHashMap<(u32, usize), usize>,
+    /// By id and writer, the indices of the pattern and of the writer's count in it.
+    by_writer: FxHashMap<(u32, usize), (usize, usize)>,
 }
 
 #[derive(Default)]
@@ -113,7 +114,8 @@ impl PatternCounts {
                 let (id, level) = (matched.line.shape, matched.line.level);
                 *lines += 1;
                 let quarters = if level >= Level::Warning { 4 } else { 3 };
-                let index = by_id.get(&id).copied().unwrap_or(patterns.len());
+                let known = by_writer.get(&(id, matched.writer)).copied();
+                let index = known.map(|(index, _)| index).or_else(|| by_id.get(&id).copied()).unwrap_or(patterns.len());
                 let cite = block.file.cite(matched.number);
                 if index == patterns.len() {
                     if index >= MOST_PATTERNS * quarters / 4 {
@@ -121,7 +123,7 @@ impl PatternCounts {
                         return;
                     }
                     by_id.insert(id, index);
-                    let shape = found.sifted.shapes.get(&id).cloned().unwrap_or_default();
+                    let shape = crate::text::display(found.sifted.shapes.get(&id).map_or(&[], String::as_bytes));
                     patterns.push(Pattern::new(id, shape, level, (cite, matched.writer)));
                 }
                 let (pattern, time) = (&mut patterns[index], axis.and(matched.time));
@@ -132,14 +134,14 @@ impl PatternCounts {
                 if let Some((time, axis)) = time.zip(*axis) {
                     pattern.spark[bucket_of(time, axis, SPARK_BUCKETS)] += 1;
                 }
-                let own = match by_writer.get(&(id, matched.writer)) {
-                    Some(&known) => known,
+                let own = match known {
+                    Some((_, own)) => own,
                     None if by_writer.len() >= MOST_WRITER_COUNTS * quarters / 4 => {
                         pattern.unattributed += 1;
                         return;
                     }
                     None => {
-                        by_writer.insert((id, matched.writer), pattern.writer_counts.len());
+                        by_writer.insert((id, matched.writer), (index, pattern.writer_counts.len()));
                         pattern.writer_counts.push(WriterCount { writer: matched.writer, count: 0, span: None, cite });
                         pattern.writer_counts.len() - 1
                     }

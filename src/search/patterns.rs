@@ -35,10 +35,10 @@ impl Order {
     pub fn sorted(self, patterns: &[Pattern]) -> Vec<&Pattern> {
         let mut sorted: Vec<&Pattern> = patterns.iter().collect();
         match self {
-            Order::Commonest => sorted.sort_by_key(|pattern| Reverse(pattern.count)),
-            Order::Rarest => sorted.sort_by_key(|pattern| (pattern.count, Reverse(pattern.level))),
-            Order::Newest => sorted.sort_by_key(|pattern| Reverse(pattern.span.map(|span| span.from))),
-            Order::Severest => sorted.sort_by_key(|pattern| Reverse((pattern.level, pattern.count))),
+            Order::Commonest => sorted.sort_by_cached_key(|pattern| Reverse(pattern.count)),
+            Order::Rarest => sorted.sort_by_cached_key(|pattern| (pattern.count, Reverse(pattern.level))),
+            Order::Newest => sorted.sort_by_cached_key(|pattern| Reverse(pattern.span.map(|span| span.from))),
+            Order::Severest => sorted.sort_by_cached_key(|pattern| Reverse((pattern.level, pattern.count))),
         }
         sorted
     }

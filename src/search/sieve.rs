@@ -183,7 +183,7 @@ impl Sifting<'_> {
             done.lines.push(SiftedLine { nth, stream: *stream as u16, stamp, shape, level: record.level, part });
         }
         if passes && sieve.is_for_patterns {
-            done.shapes.entry(shape).or_insert_with(|| text::display(&self.shape));
+            done.shapes.entry(shape).or_insert_with(|| text::decode(&self.shape).into_owned());
         }
     }
 }

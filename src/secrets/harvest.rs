@@ -1,8 +1,8 @@
 //! Collects the values of a block's secrets while a bundle loads, so that the gate knows them all before it shows any text.
 
+use super::patterns::{Hint, Hints};
 use super::{Kind, Secret, encodings, patterns};
 use crate::text;
-use memchr::memmem;
 use regex::bytes::Regex;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -14,15 +14,15 @@ const MOST_ESCAPES: u32 = 3;
 pub fn values(block: &[u8]) -> Vec<(String, Kind)> {
     let mut values = BTreeMap::new();
     let mut add = |value: &[u8], kind: Kind| _ = values.entry(text::decode(value).into_owned()).or_insert(kind);
-    in_layer(block, MOST_ESCAPES, &mut add);
-    in_secret_objects(block, &mut add);
+    let hints = Hints::of(block);
+    in_layer(&hints, MOST_ESCAPES, &mut add);
+    in_secret_objects(&hints, &mut add);
     values.into_iter().collect()
 }
 
-fn in_layer(text: &[u8], escapes: u32, add: &mut dyn FnMut(&[u8], Kind)) {
-    let mut found = Vec::new();
-    let hints = patterns::Hints::of(text);
-    patterns::find(&hints, &mut found);
+fn in_layer(hints: &Hints, escapes: u32, add: &mut dyn FnMut(&[u8], Kind)) {
+    let (text, mut found) = (hints.text, Vec::new());
+    patterns::find(hints, &mut found);
     for Secret { range, kind } in found.into_iter().filter(|secret| secret.kind != Kind::Opaque) {
         let value = &text[range];
         add(value, kind);
@@ -36,27 +36,21 @@ fn in_layer(text: &[u8], escapes: u32, add: &mut dyn FnMut(&[u8], Kind)) {
         }
     }
     // Unescaping is slow, and most escaped lines have nothing to do with secrets.
-    for line in hints.lines(patterns::Hint::EscapedName).map(|line| &text[line]).take_while(|_| escapes > 0) {
+    for line in hints.lines(Hint::EscapedName).map(|line| &text[line]).take_while(|_| escapes > 0) {
         if encodings::escaped_lines(line).next().is_some() {
-            in_layer(&encodings::unescape(line).0, escapes - 1, add);
+            in_layer(&Hints::of(&encodings::unescape(line).0), escapes - 1, add);
         }
     }
 }
 
 /// Any value of a Secret is secret, whatever its key.
-fn in_secret_objects(block: &[u8], add: &mut dyn FnMut(&[u8], Kind)) {
-    if !names_secret_kind(block) {
-        return;
+fn in_secret_objects(hints: &Hints, add: &mut dyn FnMut(&[u8], Kind)) {
+    if hints.has(Hint::SecretKind) {
+        in_fields(&text::lines(hints.text).map(Field::of).collect::<Vec<_>>(), add);
     }
-    in_fields(&text::lines(block).map(Field::of).collect::<Vec<_>>(), add);
-    for line in text::lines(block).filter(|line| line.contains(&b'{') && names_secret_kind(line)) {
+    for line in hints.lines(Hint::SecretKind).map(|line| &hints.text[line]).filter(|line| line.contains(&b'{')) {
         in_fields(&Field::all_in_json(line), add);
     }
-}
-
-fn names_secret_kind(text: &[u8]) -> bool {
-    let is_kind = |at| ["kind: ", "kind\": \"", "kind\":\""].iter().any(|key| text[..at].ends_with(key.as_bytes()));
-    memmem::find_iter(text, b"Secret").any(is_kind)
 }
 
 fn in_fields(fields: &[Field], add: &mut dyn FnMut(&[u8], Kind)) {

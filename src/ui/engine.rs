@@ -94,27 +94,30 @@ pub fn use_answer<Q: Query>(query: Option<Q>) -> Option<Answered<Q>> {
     (*answer).clone().filter(|_| is_wanted)
 }
 
-/// Partial replies are drawn this far apart, since drawing takes a core from the work.
-const REDRAW_MILLISECONDS: f64 = 120.0;
+/// Partial replies are drawn ever further apart, since drawing takes a core from the work.
+const FIRST_REDRAW_MILLISECONDS: f64 = 150.0;
+const LONGEST_REDRAW_MILLISECONDS: f64 = 1200.0;
 
 /// One query at a time is under way. Those that were wanted meanwhile are skipped, but for the last.
 async fn keep_asking<Q: Query>(asking: Rc<RefCell<Asking<Q>>>, set: UseStateSetter<Option<Answered<Q>>>) {
     let next = || asking.borrow_mut().wanted.take();
-    let mut shown = None;
+    // The query whose reply was drawn last, when that was, and the pause before the next.
+    let mut shown = None::<(Q, f64, f64)>;
     let _busy = (!Q::IS_BACKGROUND).then(Busy::begin);
     while let Some((query, pool)) = next().filter(|_| asking.borrow().is_mounted) {
         if Q::IS_BACKGROUND {
             busy::until_calm().await;
         }
         let Some(reply) = pool.ask(query.clone()).await else { continue };
+        let last = shown.as_ref().filter(|(own, ..)| *own == query).map(|(_, time, pause)| (*time, *pause));
         if Q::is_partial(&reply) {
             asking.borrow_mut().wanted.get_or_insert((query.clone(), pool));
-            let is_recent = |(own, time): &(Q, f64)| *own == query && (Date::now() - time).abs() < REDRAW_MILLISECONDS;
-            if shown.as_ref().is_some_and(is_recent) {
+            if last.is_some_and(|(time, pause)| (Date::now() - time).abs() < pause) {
                 continue;
             }
         }
-        shown = Some((query.clone(), Date::now()));
+        let pause = last.map_or(FIRST_REDRAW_MILLISECONDS, |(_, pause)| LONGEST_REDRAW_MILLISECONDS.min(2.0 * pause));
+        shown = Some((query.clone(), Date::now(), pause));
         set.set(Some(Rc::new((query, reply))));
     }
     asking.borrow_mut().is_busy = false;

@@ -77,7 +77,7 @@ impl Hub {
         let hub = Rc::new(RefCell::new(Hub {
             scanners: ports.iter().map(|port| Some((port.clone(), 0))).collect(),
             next_turn: turns.as_ref().map(MessageChannel::port1),
-            rehearsal: Some(Rehearsal::start(rules.clone())),
+            rehearsal: Some(Rehearsal::start(rules.clone(), 3)),
             rules,
             choices: Choices::default(),
             packs: Rc::default(),
@@ -126,6 +126,7 @@ impl Hub {
                 self.choices = choices;
             }
             ToHub::Ask(number, request) => {
+                self.bundle.iter().for_each(search::pause_lending);
                 tell_page(&ToPage::Reply(number, self.bundle.as_ref().map(|bundle| request.answer(bundle))));
                 self.send_search_tasks();
                 if self.packs.take_news_of_loss() {

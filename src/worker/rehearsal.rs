@@ -11,7 +11,6 @@ use gloo_timers::future::TimeoutFuture;
 use std::sync::Arc;
 use wasm_bindgen_futures::spawn_local;
 
-const ROUNDS: usize = 3;
 /// The page draws itself first, and a bundle that is opened at once needs no rehearsal.
 const PAUSE_MILLISECONDS: u32 = 100;
 
@@ -21,10 +20,10 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    pub fn start(rules: Arc<RuleSet>) -> Rehearsal {
+    pub fn start(rules: Arc<RuleSet>, rounds: usize) -> Rehearsal {
         let (sender, receiver) = oneshot::channel();
         spawn_local(async move {
-            for round in 0..2 * ROUNDS {
+            for round in 0..2 * rounds {
                 TimeoutFuture::new(if round == 0 { PAUSE_MILLISECONDS } else { 0 }).await;
                 if sender.is_canceled() {
                     return;

@@ -13,7 +13,7 @@ pub fn serve(hub: MessagePort) {
     // The built-in rules are compiled while the user is still looking for a file.
     let mut rules = RuleChoice::default();
     let built_in = Arc::new(RuleSet::new(&rules));
-    let (mut scanner, mut rehearsal) = (Scanner::new(built_in.clone()), Some(Rehearsal::start(built_in)));
+    let (mut scanner, mut rehearsal) = (Scanner::new(built_in.clone()), Some(Rehearsal::start(built_in, 1)));
     let mut bytes = Vec::new();
     listen(&hub.clone(), move |message, things| match message {
         ToScanner::Rules(chosen) => {

@@ -23,6 +23,9 @@ pub enum Hint {
     Input,
     Authorization,
     Cookie,
+    Ellipsis,
+    PrivateKey,
+    SecretKind,
     Shape(usize),
 }
 
@@ -35,7 +38,10 @@ impl Hint {
             Hint::Input => 3,
             Hint::Authorization => 4,
             Hint::Cookie => 5,
-            Hint::Shape(index) => 6 + index,
+            Hint::Ellipsis => 6,
+            Hint::PrivateKey => 7,
+            Hint::SecretKind => 8,
+            Hint::Shape(index) => 9 + index,
         }
     }
 }
@@ -49,6 +55,9 @@ fn sources() -> Vec<String> {
         commands::INPUT_HINT,
         headers::AUTHORIZATION_HINT,
         headers::COOKIE_HINT,
+        "…",
+        "PRIVATE KEY",
+        r#"kind(?:: |": ?")Secret"#,
     ]
     .map(str::to_owned);
     own.into_iter().chain(shapes::hints().map(str::to_owned)).collect()
@@ -83,6 +92,10 @@ impl<'a> Hints<'a> {
     pub fn places(&self, hint: Hint) -> impl Iterator<Item = usize> {
         let own = &self.found[self.found.partition_point(|(index, _)| *index < hint.index())..];
         own.iter().take_while(move |(index, _)| *index == hint.index()).map(|(_, place)| *place)
+    }
+
+    pub fn has(&self, hint: Hint) -> bool {
+        self.places(hint).next().is_some()
     }
 
     /// The lines that hold a match, without their ends.

@@ -1,12 +1,13 @@
 //! Logins in URLs and connection strings.
 
 use super::super::{Kind, Secret};
-use super::{before, captured, compile, is_among, lines_at, values};
+use super::{Hint, Hints, before, captured, compile, is_among, values};
 use std::ops::Range;
 
 const LONGEST_LOGIN: usize = 2048;
 
-pub fn find(text: &[u8], found: &mut Vec<Secret>) {
+pub fn find(hints: &Hints, found: &mut Vec<Secret>) {
+    let text = hints.text;
     let is_in_word = |byte: &&u8| !byte.is_ascii_whitespace() && !b"\"`<>".contains(byte);
     let mut from = 0;
     while let Some(at) = memchr::memchr(b'@', &text[from..]).map(|offset| from + offset) {
@@ -24,7 +25,7 @@ pub fn find(text: &[u8], found: &mut Vec<Secret>) {
             found.extend(in_url(text, start..starts.peek().map_or(from, |next| next - 3)));
         }
     }
-    for line in lines_at(text, memchr::memmem::find_iter(text, "…")) {
+    for line in hints.lines(Hint::Ellipsis) {
         let cut = regex!(r#"://[^\s/:"'\[]*:(\d*[A-Za-z][^\s/"@]*?) ?…"#);
         found.extend(captured(cut, text, line).map(|range| Secret { range, kind: Kind::Password }));
     }

@@ -32,10 +32,12 @@ use std::ops::Range;
 pub fn find(hints: &Hints, found: &mut Vec<Secret>) {
     pairs::find(hints, found);
     commands::find(hints, found);
-    logins::find(hints.text, found);
+    logins::find(hints, found);
     headers::find(hints, found);
     shapes::find(hints, found);
-    pem::find(hints.text, found);
+    if hints.has(Hint::PrivateKey) {
+        pem::find(hints.text, found);
+    }
 }
 
 /// Whether the next line may hold the secret that this one names.
