@@ -14,6 +14,7 @@ use crate::rules::{Component, Nature, Rule, Subject};
 use crate::store::Cite;
 use crate::time::Time;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
@@ -221,7 +222,8 @@ impl Problem {
     /// Adds one event, for a problem that a check makes.
     pub fn saw(&mut self, time: Option<Time>, cite: Cite, node: Option<NodeId>) {
         let episode = &mut self.episode;
-        episode.hits.insert(episode.hits.partition_point(|hit| hit.time <= time), Hit { time, cite, count: 1, node });
+        let hits = Rc::make_mut(&mut episode.hits);
+        hits.insert(hits.partition_point(|hit| hit.time <= time), Hit { time, cite, count: 1, node });
         episode.nodes.extend(node);
         episode.count += 1;
         episode.first = [episode.first, time].into_iter().flatten().min();

@@ -222,7 +222,7 @@ impl StoryView {
 impl FindingRow {
     pub fn of(bundle: &Bundle, finding: &Finding, depth: usize) -> FindingRow {
         let mut spark = vec![0_u32; SPARK_BUCKETS];
-        for hit in &finding.episode.hits {
+        for hit in finding.episode.hits.iter() {
             if let Some((time, span)) = hit.time.zip(bundle.cluster.span) {
                 let bucket = &mut spark[bucket_of(time, span, SPARK_BUCKETS)];
                 *bucket = bucket.saturating_add(hit.count);

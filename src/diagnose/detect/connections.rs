@@ -12,6 +12,7 @@ use crate::text;
 use crate::time::{MINUTE, duration};
 use crate::topology::platform;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 const MOST_ADDRESSES: usize = 40;
 
@@ -152,9 +153,9 @@ fn overlay(input: &Input, dials: &[Problem]) -> Option<Problem> {
     let mut problem = Problem::new(rule, "", Kind::Overlay, &rule.title);
     for dial in &crossing {
         problem.saw(dial.episode.onset, *dial.evidence.first()?, dial.episode.nodes.first().copied());
-        problem.episode.lines.extend(&dial.episode.lines);
+        Rc::make_mut(&mut problem.episode.lines).extend(dial.episode.lines.iter());
     }
-    problem.episode.lines.sort_unstable();
+    Rc::make_mut(&mut problem.episode.lines).sort_unstable();
     problem.class = Class::Fault;
     problem.because(
         format!(

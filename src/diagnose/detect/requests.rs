@@ -10,6 +10,7 @@ use crate::layout;
 use crate::log::{dial, shape};
 use crate::rules::Component;
 use crate::topology::{Topology, platform, pod_spec};
+use std::rc::Rc;
 
 const MOST_LOGS: usize = 200;
 
@@ -53,7 +54,7 @@ fn of_lines(input: &Input, container: &Container, lines: &[Line]) -> Option<Prob
     );
     lines.iter().rev().for_each(|line| problem.saw(line.time, line.cite, container.node));
     problem.evidence.truncate(2);
-    problem.episode.lines = lines.iter().map(|line| line.cite).collect();
+    problem.episode.lines = Rc::new(lines.iter().map(|line| line.cite).collect());
     problem.blames = addresses(input, container, said).into_iter().map(|address| (address, container.node)).collect();
     problem.origins.push(origin);
     problem.class = if problem.blames.is_empty() { Class::Error } else { Class::Symptom };

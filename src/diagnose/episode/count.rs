@@ -6,32 +6,34 @@ use crate::time::{SECOND, Time};
 
 /// Fills in a problem's lines, hits, count and echoes.
 pub fn count(problem: &mut Problem, occurrences: &[Occurrence]) {
+    let mut lines = problem.episode.lines.to_vec();
     for occurrence in occurrences {
         for mark in occurrence.marks.iter() {
-            problem.episode.lines.push(occurrence.cite(mark.line));
-            problem.episode.lines.extend((mark.last_line != mark.line).then(|| occurrence.cite(mark.last_line)));
+            lines.push(occurrence.cite(mark.line));
+            lines.extend((mark.last_line != mark.line).then(|| occurrence.cite(mark.last_line)));
         }
     }
     // Here and below, a stable sort is the quicker: it finds the runs that are in order already.
-    problem.episode.lines.sort();
-    problem.episode.lines.shrink_to_fit();
-    problem.episode.hits = without_copies(occurrences, false);
+    lines.sort();
+    lines.shrink_to_fit();
+    let mut hits = without_copies(occurrences, false);
     let mut originals: Vec<Hit> = Vec::new();
     for quote in without_copies(occurrences, true) {
         let is_near =
             |hit: &Hit| hit.time.zip(quote.time).is_some_and(|(own, quoted)| (own - quoted).abs() <= 2 * SECOND);
-        let start = problem.episode.hits.partition_point(|hit| hit.time < quote.time.map(|time| time - 2 * SECOND));
-        let is_known = problem.episode.hits.get(start).is_some_and(is_near)
+        let start = hits.partition_point(|hit| hit.time < quote.time.map(|time| time - 2 * SECOND));
+        let is_known = hits.get(start).is_some_and(is_near)
             || originals.last().is_some_and(|last| is_near(last) && (last.node == quote.node || quote.node.is_none()));
         originals.extend((!is_known).then_some(Hit { count: 1, ..quote }));
         problem.episode.echoes += u64::from(quote.count - u32::from(!is_known));
     }
     if !originals.is_empty() {
-        problem.episode.hits.extend(originals);
-        sort(&mut problem.episode.hits);
+        hits.extend(originals);
+        sort(&mut hits);
     }
-    problem.episode.hits.shrink_to_fit();
-    problem.episode.count = problem.episode.hits.iter().map(|hit| u64::from(hit.count)).sum();
+    hits.shrink_to_fit();
+    problem.episode.count = hits.iter().map(|hit| u64::from(hit.count)).sum();
+    (problem.episode.hits, problem.episode.lines) = (hits.into(), lines.into());
 }
 
 fn sort(hits: &mut [Hit]) {

@@ -14,6 +14,7 @@ use crate::text;
 use crate::time::{MINUTE, Time, duration};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// How a problem stood when the bundle was collected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -46,10 +47,10 @@ pub struct Episode {
     pub nodes: BTreeSet<NodeId>,
     /// How many other nodes had it earlier.
     pub former_nodes: usize,
-    /// Oldest first, without echoes.
-    pub hits: Vec<Hit>,
+    /// Oldest first, without echoes. There may be millions, so a finding shares these and the lines with its problem.
+    pub hits: Rc<Vec<Hit>>,
     /// Every line that it matched, echoes included, in order.
-    pub lines: Vec<Cite>,
+    pub lines: Rc<Vec<Cite>>,
     pub count: u64,
     pub echoes: u64,
     pub first: Option<Time>,

@@ -12,6 +12,7 @@ use crate::store::Cite;
 use crate::topology::{Dependency, Entity, Relation};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 /// An index into the graph's problems.
 pub type Id = usize;
@@ -296,8 +297,8 @@ fn merge(known: &mut Problem, new: Problem) {
     let unseen: Vec<_> =
         new.episode.hits.iter().filter(|hit| known.episode.hits.iter().all(|own| own.cite != hit.cite)).collect();
     unseen.into_iter().for_each(|hit| known.saw(hit.time, hit.cite, hit.node));
-    known.episode.lines.extend(new.episode.lines);
-    known.episode.lines.sort_unstable();
+    Rc::make_mut(&mut known.episode.lines).extend(new.episode.lines.iter());
+    Rc::make_mut(&mut known.episode.lines).sort_unstable();
     known.origins.extend(new.origins);
     known.origins.dedup();
     (known.episode.onset, known.episode.status) = (onset, known.episode.status.min(new.episode.status));

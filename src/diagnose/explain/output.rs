@@ -6,6 +6,7 @@ use crate::diagnose::logs::{self, Detail, FinalError, Line, Output};
 use crate::diagnose::problem::{Class, Kind, Origin, Problem};
 use crate::log::{Level, shape};
 use crate::rules::Component;
+use std::rc::Rc;
 
 /// Each log that is read costs a block, so in a flood of failures only the gravest are read on several nodes.
 const MOST_READ_WIDELY: usize = 30;
@@ -142,6 +143,6 @@ pub fn message(graph: &Graph, speaker: &str, origin: Origin, lines: &[Line], com
     let mut problem = Problem::new(graph.input.check("unknown-failure")?, &subject, Kind::Message, &title);
     lines.iter().rev().for_each(|line| problem.saw(line.time, line.cite, origin.node));
     problem.evidence.truncate(3);
-    problem.episode.lines = lines.iter().map(|line| line.cite).collect();
+    problem.episode.lines = Rc::new(lines.iter().map(|line| line.cite).collect());
     Some(Problem { component, class: Class::Error, origins: vec![origin], ..problem })
 }

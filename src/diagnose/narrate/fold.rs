@@ -5,6 +5,7 @@ use crate::store::Cite;
 use crate::text::thousands;
 use crate::time::MINUTE;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// So many of one rule keep their own rows.
 const KEPT: usize = 2;
@@ -62,8 +63,8 @@ pub fn noise(findings: &mut Vec<Finding>) {
         }
     }
     for (_, folded) in seen.into_values().filter(|(count, _)| *count > KEPT) {
-        findings[folded].problem.episode.hits.sort_by_key(|hit| (hit.time, hit.cite));
-        findings[folded].problem.episode.lines.sort();
+        Rc::make_mut(&mut findings[folded].problem.episode.hits).sort_by_key(|hit| (hit.time, hit.cite));
+        Rc::make_mut(&mut findings[folded].problem.episode.lines).sort();
     }
 }
 
@@ -91,6 +92,6 @@ fn absorb(into: &mut Finding, other: Finding) {
     );
     into.episode.nodes.extend(other.episode.nodes);
     into.blames.extend(other.blames);
-    into.episode.hits.extend(other.episode.hits);
-    into.episode.lines.extend(other.episode.lines);
+    Rc::make_mut(&mut into.episode.hits).extend(other.episode.hits.iter());
+    Rc::make_mut(&mut into.episode.lines).extend(other.episode.lines.iter());
 }
