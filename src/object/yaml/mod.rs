@@ -1,19 +1,21 @@
 //! Reads the YAML of one object: a document, or an item of a list. Aliases are never expanded.
 
+mod regular;
+
 use super::tree::{Builder, Shape, Tree};
 use super::{DEEPEST, Depth, Fault};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 pub fn read(text: &str, first_line: u32, depth: Depth) -> (Tree, Option<Fault>) {
     let (wanted, numbers) = wanted_lines(text, first_line, depth);
-    match build(&wanted, &numbers) {
+    match regular::read(&wanted, &numbers).map_or_else(|| parse(&wanted, &numbers), |tree| (tree, None)) {
         // What was left out may have held an anchor, or the true place of the fault.
         (_, Some(_)) if depth != Depth::Whole => read(text, first_line, Depth::Whole),
         whole => whole,
     }
 }
 
-fn build(text: &str, numbers: &[u32]) -> (Tree, Option<Fault>) {
+fn parse(text: &str, numbers: &[u32]) -> (Tree, Option<Fault>) {
     let line_at = |line: usize| numbers.get(line.saturating_sub(1)).or(numbers.last()).copied().unwrap_or(1);
     let (mut builder, mut key) = (Builder::default(), None);
     let mut is_item_list = text.trim_start().starts_with('-');
