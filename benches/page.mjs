@@ -108,7 +108,21 @@ async function moves(page, screen, selector, place) {
  */
 export async function timePage(bundle, about) {
   const { browser, page } = await startPage();
-  return timeUse(page, bundle, about).finally(() => browser.close());
+  const results = await timeUse(page, bundle, about).finally(() => browser.close());
+  const fresh = await startPage();
+  return { ...results, ...(await timeCredentials(fresh.page, bundle).finally(() => fresh.browser.close())) };
+}
+
+/**
+ * The scan goes on whenever the page is idle, so it is timed straight after a load of its own.
+ * @param {Page} page
+ * @param {string} bundle
+ * @returns {Promise<Record<string, Result>>}
+ */
+async function timeCredentials(page, bundle) {
+  await load(page, bundle);
+  const [seconds] = await timeUntil(page, "view=credentials", [".credentials[aria-busy=false]"]);
+  return { "page: scan for credentials": { seconds, answer: await page.locator(".credentials h2").innerText() } };
 }
 
 /**

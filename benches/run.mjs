@@ -122,6 +122,7 @@ const PEERS = /** @type {Record<string, string>} */ ({
   "CLI: credentials": "tar",
   "page: drop to diagnosis": "tar",
   "page: patterns, first use": "tar",
+  "page: scan for credentials": "tar",
   "page: search, all hits": "ripgrep",
 });
 console.log(`${(statSync(bundle).size / 1e6).toFixed(0)} MB packed; ${availableParallelism()} cores of ${cpus()[0].model}, ${(totalmem() / 2 ** 30).toFixed(0)} GB; medians of ${options.runs}\n`);

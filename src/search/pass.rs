@@ -165,7 +165,8 @@ mod tests {
 
     fn bundle() -> Bundle {
         let log = |file: usize| {
-            let filler = format!("2021-03-04T10:00:00Z all is well, {}\n", "and so on ".repeat(400)).repeat(30);
+            let filler =
+                format!("2021-03-04T10:00:00Z all is well in {file}, {}\n", "and so on ".repeat(400)).repeat(30);
             let own =
                 ["\ttimeout in a trace", "2021-03-04T10:00:01Z Timeout", "2021-03-04T10:00:02Z password=Tr0ub4dor"];
             Input::from_bytes(&format!("{file}.log"), format!("{filler}{}\n", own[file % 3]).into_bytes())

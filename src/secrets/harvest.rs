@@ -93,18 +93,16 @@ impl Field<'_> {
         Field { indent, is_dashed: line[..indent].contains(&b'-'), key: bare(key), value: bare(value) }
     }
 
-    /// The braces and keys of JSON on one line, as if it were indented.
+    /// The keys and closing braces of JSON on one line, as if it were indented.
     fn all_in_json(line: &[u8]) -> Vec<Field<'_>> {
         static TOKEN: LazyLock<Regex> =
-            LazyLock::new(|| patterns::compile(r#"[{}]|"(?:[^"\\]|\\.)*"(?:: ?"(?:[^"\\]|\\.)*")?"#));
-        let mut depth = 0_usize;
-        let mut indent_of = |token: &[u8]| {
-            let indent = depth.saturating_sub(usize::from(token == b"}"));
-            depth = indent + usize::from(token == b"{");
-            indent
-        };
-        let tokens = TOKEN.find_iter(line).map(|token| token.as_bytes());
-        tokens.map(|token| Field { indent: indent_of(token), ..Field::of(token) }).collect()
+            LazyLock::new(|| patterns::compile(r#"[{}]|"(?:[^"\\]|\\.)*"(?:: ?(?:"(?:[^"\\]|\\.)*")?)?"#));
+        let (mut fields, mut indent) = (Vec::new(), 0_usize);
+        for token in TOKEN.find_iter(line).map(|token| token.as_bytes()) {
+            indent = indent.saturating_sub(usize::from(token == b"}")) + usize::from(token == b"{");
+            fields.extend((token != b"{").then(|| Field { indent, ..Field::of(token) }));
+        }
+        fields
     }
 
     /// The dash of a list's item, or the marker of a document.
