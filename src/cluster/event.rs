@@ -33,13 +33,11 @@ pub fn collect(objects: &Objects, nodes: &Nodes, pods: &[Pod]) -> Vec<Event> {
     let mut events = Vec::new();
     for object in objects.of_kind("Event") {
         let row = object.root();
-        let (kind, name) = (
-            row.first(&["involvedObject.kind", "regarding.kind"]),
-            row.first(&["involvedObject.name", "regarding.name"]),
-        );
+        let about = Some(row.get("involvedObject")).filter(|own| own.exists()).unwrap_or_else(|| row.get("regarding"));
+        let (kind, name, field_path) = (about.text("kind"), about.text("name"), about.text("fieldPath"));
         let namespace =
-            row.first(&["involvedObject.namespace", "regarding.namespace", "metadata.namespace", "namespace"]);
-        let field_path = row.first(&["involvedObject.fieldPath", "regarding.fieldPath"]);
+            about.field("namespace").map_or_else(|| row.first(&["metadata.namespace", "namespace"]), Value::scalar);
+        let message = row.field("message").or_else(|| row.field("note"));
         let reporter = nodes.find(row.text("source.host"));
         let own_node = || if kind == "Node" { nodes.find(name) } else { pod::find(pods, namespace, name)?.node };
         let (first, last, count) = occurrences(row);
@@ -48,7 +46,7 @@ pub fn collect(objects: &Objects, nodes: &Nodes, pods: &[Pod]) -> Vec<Event> {
         events.push(Event {
             is_warning: row.text("type") == "Warning",
             reason: row.text("reason").to_owned(),
-            message: row.first(&["message", "note"]).to_owned(),
+            message: message.unwrap_or_default().scalar().to_owned(),
             kind: kind.to_owned(),
             namespace: namespace.to_owned(),
             name: name.to_owned(),
@@ -59,10 +57,10 @@ pub fn collect(objects: &Objects, nodes: &Nodes, pods: &[Pod]) -> Vec<Event> {
             last: last.or(first).or(stored),
             count: count.max(1),
             clock_lead: written.map(|(seen, stored)| seen - stored),
-            cite: object.cite(row.field("message").or(row.field("note")).unwrap_or(row)),
+            cite: object.cite(message.unwrap_or(row)),
         });
     }
-    events.sort_by_key(|event| (event.last, event.cite));
+    events.sort_by_cached_key(|event| (event.last, event.cite));
     events
 }
 

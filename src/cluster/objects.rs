@@ -336,12 +336,14 @@ fn is_manifest(object: Value, kind: &str, file: &File) -> bool {
     if matches!(kind, "Node" | "CertificateSigningRequest") {
         return false;
     }
+    if matches!(kind, "Event" | CONTAINER_REPORT) {
+        return file.place.purpose == Purpose::Reference;
+    }
     let has_status =
         object.at("status").entries().any(|entry| !entry.scalar().is_empty() || entry.items().next().is_some());
     let is_stored = !object.first(&["metadata.uid", "metadata.creationTimestamp"]).is_empty();
     match kind {
         _ if file.place.purpose == Purpose::Reference => true,
-        "Event" | CONTAINER_REPORT => false,
         // The file of a static pod may have a UID.
         "Pod" => !has_status && object.field("metadata.creationTimestamp").is_none(),
         "ClusterOperator" => !is_stored && object.conditions().next().is_none(),

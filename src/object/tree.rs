@@ -130,15 +130,23 @@ impl<'a> Value<'a> {
     }
 
     fn below(self, path: &str) -> Option<Value<'a>> {
-        self.entries().find_map(|entry| {
-            // Most keys are ruled out by their length.
-            let length = usize::from(entry.slots[0].key_length);
-            match path.as_bytes().get(length) {
-                None => (length == path.len() && path == entry.key()).then_some(entry),
-                Some(b'.') if path.starts_with(entry.key()) => entry.below(&path[length + 1..]),
-                Some(_) => None,
+        let (wanted, mut at) = (path.as_bytes(), 1);
+        // Every look-up comes through here, so it rules keys out by their length and their first byte.
+        while let Some(slot) = self.slots.get(at).filter(|_| self.shape() == Shape::Map) {
+            let (length, end) = (usize::from(slot.key_length), at + 1 + slot.inner_slots());
+            let may_be = wanted.get(length).map_or(length == wanted.len(), |after| *after == b'.')
+                && (length == 0 || self.text.as_bytes()[slot.start as usize] == wanted[0]);
+            if may_be {
+                let entry = Value { slots: &self.slots[at..end], ..self };
+                match path.strip_prefix(entry.key()) {
+                    Some("") => return Some(entry),
+                    Some(rest) if let Some(found) = entry.below(&rest[1..]) => return Some(found),
+                    _ => {}
+                }
             }
-        })
+            at = end;
+        }
+        None
     }
 
     /// What is at `path`, in the JSONPath that `oc` uses for columns: `a.b\.c[0]`, `a[*].b` and `a[?(@.b=="c")].d`.
@@ -278,6 +286,13 @@ pub struct Builder {
 }
 
 impl Builder {
+    pub fn with_capacity(text: usize, values: usize) -> Builder {
+        Builder {
+            tree: Tree { text: String::with_capacity(text), slots: Vec::with_capacity(values) },
+            open: Vec::new(),
+        }
+    }
+
     pub fn depth(&self) -> usize {
         self.open.len()
     }

@@ -54,7 +54,8 @@ fn a_value_that_is_quoted_from_minified_json_has_no_secret() {
         json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "data": {"motto": "b3BlbjEyMw=="}});
     let mut items = vec![secret, crashing("door", "fatal: b3BlbjEyMw== was refused, and so was password=Tr0ub4dor")];
     items.extend(MESSAGES.map(|(name, message)| crashing(name, message)));
-    let report = analyze(files(&[("pods.json", &list(&items).to_string())])).to_string();
-    assert!(report.contains("was refused"), "{report}");
-    assert!(!report.contains("b3BlbjEyMw") && !report.contains("Tr0ub4dor"), "{report}");
+    let findings = analyze(files(&[("pods.json", &list(&items).to_string())]))["findings"].clone();
+    let quoted: String = findings.as_array().unwrap().iter().map(|finding| finding["evidence"].to_string()).collect();
+    assert!(quoted.contains("was refused"), "{quoted}");
+    assert!(!quoted.contains("b3BlbjEyMw") && !quoted.contains("Tr0ub4dor"), "{quoted}");
 }

@@ -44,7 +44,9 @@ const ERROR: &str = "error|fail|fatal|cannot|can't|could not|couldn't|unable|den
 fn last_end(lower: &str, phrases: &str) -> Option<usize> {
     let end = |phrase: &str| match phrase.split_once('*') {
         Some((head, tail)) => lower.rfind(tail).filter(|&at| lower[..at].contains(head)).map(|at| at + tail.len()),
-        None => lower.rfind(phrase).map(|at| at + phrase.len()),
+        // Most phrases are absent, which the search forwards tells far sooner.
+        None => crate::text::find(lower.as_bytes(), phrase.as_bytes())
+            .and_then(|_| Some(lower.rfind(phrase)? + phrase.len())),
     };
     phrases.split('|').filter_map(end).max()
 }

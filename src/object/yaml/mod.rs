@@ -58,7 +58,7 @@ fn parse(text: &str, numbers: &[u32]) -> (Tree, Option<Fault>) {
 
 /// The lines that `depth` asks for, and their numbers. Indentation tells them apart far faster than parsing does.
 fn wanted_lines(text: &str, first_line: u32, depth: Depth) -> (String, Vec<u32>) {
-    let (mut wanted, mut numbers) = (String::new(), Vec::new());
+    let (mut wanted, mut numbers) = (String::with_capacity(text.len() + 1), Vec::with_capacity(64));
     let (mut keys, mut indents) = (Vec::new(), Vec::new());
     // Lines that are indented further than this go on with the value before them, and share its fate.
     let (mut value_indent, mut is_wanted) = (usize::MAX, true);
@@ -97,7 +97,11 @@ fn wanted_lines(text: &str, first_line: u32, depth: Depth) -> (String, Vec<u32>)
 }
 
 fn split_key(content: &str) -> Option<(&str, &str)> {
-    let (word, rest) = content.split_at(memchr::memchr(b' ', content.as_bytes()).unwrap_or(content.len()));
-    let is_plain = word.starts_with(|first: char| first.is_ascii_alphanumeric() || "_./".contains(first));
-    word.strip_suffix(':').filter(|_| is_plain).map(|key| (key, rest.trim_ascii()))
+    let length = memchr::memchr(b' ', content.as_bytes()).unwrap_or(content.len());
+    match content.as_bytes()[..length] {
+        [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'/', .., b':'] => {
+            Some((&content[..length - 1], content[length..].trim_ascii()))
+        }
+        _ => None,
+    }
 }

@@ -31,9 +31,10 @@ pub fn read(text: &str, numbers: &[u32]) -> Option<Tree> {
     let line = |((offset, bytes), &number): ((usize, &[u8]), _)| {
         Line { indent: 0, content: &text[offset..offset + bytes.len()], offset, number }.after(0)
     };
-    let lines: Vec<Line> = crate::text::lines_with_offsets(text.as_bytes()).zip(numbers).map(line).collect();
+    let mut lines = Vec::with_capacity(numbers.len());
+    lines.extend(crate::text::lines_with_offsets(text.as_bytes()).zip(numbers).map(line));
     let next = lines.iter().position(|line| !line.content.is_empty())?;
-    let mut reader = Reader { text, lines, next, builder: Builder::default() };
+    let mut reader = Reader { text, lines, next, builder: Builder::with_capacity(text.len(), numbers.len() + 1) };
     // An item of a list is read without its dash.
     if reader.lines[next].is_dashed() {
         reader.pass_dash()?;
