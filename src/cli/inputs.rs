@@ -2,9 +2,13 @@
 
 use crate::archive::{Input, Source};
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Seek};
 use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
+use tempfile::SpooledTempFile;
+
+/// More than this of standard input goes to a temporary file that has no name.
+const MOST_PIPED_IN_MEMORY: usize = 64 << 20;
 
 pub struct Found {
     name: String,
@@ -12,16 +16,16 @@ pub struct Found {
     pub size: u64,
     modified: Option<i64>,
     /// What standard input held.
-    piped: Option<Vec<u8>>,
+    piped: Option<SpooledTempFile>,
 }
 
 impl Found {
     pub fn into_input(self) -> Input {
         let Found { name, path, size, modified, piped } = self;
-        if let Some(bytes) = piped {
-            return Input::from_bytes(&name, bytes);
-        }
-        Input { name, size, modified, open: Box::new(move || Ok(Box::new(fs::File::open(path)?) as Box<dyn Source>)) }
+        let open = move || -> io::Result<Box<dyn Source>> {
+            Ok(if let Some(piped) = piped { Box::new(piped) } else { Box::new(fs::File::open(path)?) })
+        };
+        Input { name, size, modified, open: Box::new(open) }
     }
 }
 
@@ -30,13 +34,14 @@ pub fn find_with_stdin(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
     let (dashes, paths): (Vec<PathBuf>, Vec<PathBuf>) = paths.iter().cloned().partition(|path| path.as_os_str() == "-");
     let mut found = find(&paths)?;
     if let Some(path) = dashes.into_iter().next() {
-        let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes).map_err(|error| format!("cannot read standard input: {error}"))?;
-        if bytes.is_empty() {
+        let mut piped = SpooledTempFile::new(MOST_PIPED_IN_MEMORY);
+        let size = io::copy(&mut io::stdin(), &mut piped)
+            .and_then(|size| piped.rewind().map(|()| size))
+            .map_err(|error| format!("cannot copy standard input to a temporary file in TMPDIR: {error}"))?;
+        if size == 0 {
             return Err("standard input is empty".to_owned());
         }
-        let size = bytes.len() as u64;
-        found.push(Found { name: "stdin".to_owned(), path, size, modified: None, piped: Some(bytes) });
+        found.push(Found { name: "stdin".to_owned(), path, size, modified: None, piped: Some(piped) });
     }
     Ok(found)
 }
