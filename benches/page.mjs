@@ -64,6 +64,8 @@ function timeRedraw(page, fragment, selector) {
 async function startPage() {
   const browser = await launchChromium();
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  // A browser that has just started is still busy with itself.
+  await page.waitForTimeout(1500);
   await page.goto(PAGE_URL);
   // A user takes at least this long to find a file, and the workers warm up meanwhile.
   await page.waitForTimeout(2000);

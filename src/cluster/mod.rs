@@ -262,7 +262,7 @@ impl Cluster {
                 }
                 Span::extend(&mut self.span, span);
                 if let Some(node) = node {
-                    Span::extend(&mut self.nodes.all[node.0].span, span);
+                    Span::extend(&mut self.nodes.all[node.index()].span, span);
                     if !stream.program.is_empty() {
                         self.programs
                             .entry((node, stream.program.clone()))

@@ -11,7 +11,13 @@ use std::net::IpAddr;
 
 /// A node's rank in the list. It never leaves the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub usize);
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Node {
@@ -43,7 +49,7 @@ const MOST_NAMES: usize = 8;
 impl std::ops::Index<NodeId> for Nodes {
     type Output = Node;
     fn index(&self, id: NodeId) -> &Node {
-        &self.all[id.0]
+        &self.all[id.index()]
     }
 }
 
@@ -80,7 +86,7 @@ impl Nodes {
                 .get(name.split('.').next()?)
                 .filter(|&&index| !is_address(name) && !self.all[index].name.contains('.'))
         };
-        self.by_alias.get(name).or_else(short).map(|&index| NodeId(index))
+        self.by_alias.get(name).or_else(short).map(|&index| NodeId(index as u32))
     }
 
     /// As [`Nodes::find`], and also by the short name that the screens show.
@@ -94,7 +100,7 @@ impl Nodes {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
-        (0..self.all.len()).map(NodeId)
+        (0..self.all.len() as u32).map(NodeId)
     }
 
     pub fn with_role<'a>(&'a self, role: &'a str) -> impl Iterator<Item = NodeId> + 'a {
@@ -113,7 +119,7 @@ impl Nodes {
     }
 
     fn find_or_add(&mut self, name: &str) -> usize {
-        self.find(name).map_or_else(|| self.add(name), |id| id.0)
+        self.find(name).map_or_else(|| self.add(name), NodeId::index)
     }
 
     fn alias(&mut self, index: usize, alias: &str) {
@@ -152,7 +158,7 @@ impl Nodes {
                 known.or_else(|| self.find(BOOTSTRAP_HOST).filter(|_| is_serial && folder.ends_with(BOOTSTRAP_HOST)));
             let is_report = matches!(files[0].place.bundle, Some(Kind::Sosreport | Kind::AgentGather));
             let unnamed = addresses.first().filter(|_| is_report).map_or(folder, String::as_str);
-            let index = known.map_or_else(|| self.add(name.unwrap_or(unnamed)), |id| id.0);
+            let index = known.map_or_else(|| self.add(name.unwrap_or(unnamed)), NodeId::index);
             [folder]
                 .into_iter()
                 .chain(name)
@@ -219,7 +225,7 @@ impl Nodes {
             }
         }
         for (old, new) in earlier {
-            let Some(NodeId(index)) = self.find(&new) else { continue };
+            let Some(index) = self.find(&new).map(NodeId::index) else { continue };
             self.all[index].other_names.insert(text::one_line(&old));
             if !is_unnamed(&old) || self.all.len() == 1 {
                 self.alias(index, &old);

@@ -1,4 +1,5 @@
-//! Writes made-up bundles: the one behind "Try a sample", and the building blocks that tests share with it.
+//! Writes made-up bundles: the one behind "Try a sample", what the workers rehearse on, and the building blocks that
+//! tests share with them.
 //! The engine never imports this module, so it reads the sample like any other upload.
 
 mod bootstrap_host;

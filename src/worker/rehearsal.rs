@@ -1,5 +1,5 @@
 //! Reads made-up input while the user looks for a file. A browser compiles each function when it is first called, and
-//! again when it has run for a while, which would otherwise take a third of a usual load.
+//! again when it has run for a while, which would otherwise take a quarter of a usual load.
 
 use crate::archive::Input;
 use crate::query::overview::GetOverview;
@@ -20,6 +20,7 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
+    /// Each round reads logs and then objects, in turns that a load can come between.
     pub fn start(rules: Arc<RuleSet>, rounds: usize) -> Rehearsal {
         let (sender, receiver) = oneshot::channel();
         spawn_local(async move {

@@ -1,4 +1,4 @@
-//! A worker that scans the batches which the hub sends it, and later helps with searches.
+//! A worker that scans the batches which the hub sends it, and later helps with passes over the text.
 
 use super::protocol::{Envelope, FromScanner, ToScanner, listen};
 use super::rehearsal::Rehearsal;
