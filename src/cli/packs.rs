@@ -4,7 +4,7 @@ use crate::store::Packs;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-const MOST_IN_MEMORY: usize = 64 << 20;
+const MOST_IN_MEMORY: usize = 32 << 20;
 
 pub struct SpillingPacks {
     packs: Vec<Pack>,

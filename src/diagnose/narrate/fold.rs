@@ -62,9 +62,10 @@ pub fn noise(findings: &mut Vec<Finding>) {
             absorb(&mut findings[*folded], finding);
         }
     }
+    // There may be millions, and a stable sort would copy them.
     for (_, folded) in seen.into_values().filter(|(count, _)| *count > KEPT) {
-        Rc::make_mut(&mut findings[folded].problem.episode.hits).sort_by_key(|hit| (hit.time, hit.cite));
-        Rc::make_mut(&mut findings[folded].problem.episode.lines).sort();
+        Rc::make_mut(&mut findings[folded].problem.episode.hits).sort_unstable_by_key(|hit| (hit.time, hit.cite));
+        Rc::make_mut(&mut findings[folded].problem.episode.lines).sort_unstable();
     }
 }
 
