@@ -47,9 +47,9 @@ need_page_tools() {
   local version
   version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
   if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
-    say "Building wasm-bindgen $version, which takes a minute once"
-    # Optimising it, or building the TLS of its test runner, would take minutes and save seconds.
-    CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --force --root "$TOOLS/cargo" --version "$version" \
+    say "Building wasm-bindgen $version, which takes two minutes once"
+    # Optimising it further, or building the TLS of its test runner, would take minutes and save seconds.
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --force --root "$TOOLS/cargo" --version "$version" \
       --no-default-features --bin wasm-bindgen wasm-bindgen-cli
   fi
   need_node
