@@ -178,8 +178,26 @@ fn timed_lines(text: &[u8]) -> usize {
 }
 
 /// Chat tools turn spaces into no-break ones, and some terminals end lines with a bare carriage return.
-/// This undoes both in a whole file, and gives its new length.
+/// A ticket indents YAML as a whole. This undoes all three in a whole file, and gives its new length.
 pub fn tidy_pasted(bytes: &mut [u8]) -> usize {
+    let length = with_plain_spaces(bytes);
+    without_margin(&mut bytes[..length])
+}
+
+fn without_margin(bytes: &mut [u8]) -> usize {
+    let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), b"" | b"---" | [b'#', ..]);
+    let margin = text::lines(bytes).filter(is_content).map(object::indentation).min().unwrap_or(0);
+    let is_object = |line: &[u8]| [&b"kind:"[..], b"- kind:"].iter().any(|key| line[margin..].starts_with(key));
+    if margin == 0 || !text::lines(bytes).filter(is_content).any(is_object) {
+        return bytes.len();
+    }
+    let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+    let flush: Vec<u8> = lines.flat_map(|line| &line[object::indentation(line).min(margin)..]).copied().collect();
+    bytes[..flush.len()].copy_from_slice(&flush);
+    flush.len()
+}
+
+fn with_plain_spaces(bytes: &mut [u8]) -> usize {
     if !bytes.contains(&b'\n') {
         bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }

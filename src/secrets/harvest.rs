@@ -10,6 +10,8 @@ use std::sync::LazyLock;
 /// A message may be escaped by each program that passes it on.
 const MOST_ESCAPES: u32 = 3;
 
+const JSON_STRING: &str = r#""(?:[^"\\]|\\.)*""#;
+
 /// Each value as it is written, and as it reads without its escapes or its base64.
 pub fn values(block: &[u8]) -> Vec<(String, Kind)> {
     let mut values = BTreeMap::new();
@@ -45,11 +47,18 @@ fn in_layer(hints: &Hints, escapes: u32, add: &mut dyn FnMut(&[u8], Kind)) {
 
 /// Any value of a Secret is secret, whatever its key.
 fn in_secret_objects(hints: &Hints, add: &mut dyn FnMut(&[u8], Kind)) {
+    static STRING: LazyLock<Regex> = LazyLock::new(|| patterns::compile(JSON_STRING));
     if hints.has(Hint::SecretKind) {
         in_fields(&text::lines(hints.text).map(Field::of).collect::<Vec<_>>(), add);
     }
     for line in hints.lines(Hint::SecretKind).map(|line| &hints.text[line]).filter(|line| line.contains(&b'{')) {
         in_fields(&Field::all_in_json(line), add);
+        // An annotation holds the Secret as it was applied, with values that may have been replaced since.
+        let strings = STRING.find_iter(line).map(|string| string.as_bytes());
+        for string in strings.filter(|string| text::find(string, br#"\"Secret"#).is_some()) {
+            let inner: String = serde_json::from_slice(string).unwrap_or_default();
+            in_secret_objects(&Hints::of(inner.as_bytes()), add);
+        }
     }
 }
 
@@ -96,7 +105,7 @@ impl Field<'_> {
     /// The keys and closing braces of JSON on one line, as if it were indented.
     fn all_in_json(line: &[u8]) -> Vec<Field<'_>> {
         static TOKEN: LazyLock<Regex> =
-            LazyLock::new(|| patterns::compile(r#"[{}]|"(?:[^"\\]|\\.)*"(?:: ?(?:"(?:[^"\\]|\\.)*")?)?"#));
+            LazyLock::new(|| patterns::compile(&format!("[{{}}]|{JSON_STRING}(?:: ?(?:{JSON_STRING})?)?")));
         let (mut fields, mut indent) = (Vec::new(), 0_usize);
         for token in TOKEN.find_iter(line).map(|token| token.as_bytes()) {
             indent = indent.saturating_sub(usize::from(token == b"}")) + usize::from(token == b"{");
@@ -142,5 +151,15 @@ mod tests {
         let raw = r#"{"kind":"SecretList","items":[{"metadata":{"name":"till-keys"},"data":{"motto":"open123"},"type":"Opaque"}]}"#;
         assert_eq!(values(raw), ["open123"]);
         assert_eq!(values("items:\n- data:\n    motto: open123\n  type: Opaque\nkind: SecretList\n"), ["open123"]);
+    }
+
+    #[test]
+    fn a_secret_is_known_inside_a_string() {
+        let applied = r#"{"data":{"motto":"open123"},"kind":"Secret"}"#;
+        let once = serde_json::json!({"annotations": {"applied": applied}});
+        let twice = serde_json::json!({"message": once.to_string()});
+        for text in [once.to_string(), format!("{once:#}"), twice.to_string(), format!("applied: {applied:?}\n")] {
+            assert_eq!(values(&text), ["open123"], "{text}");
+        }
     }
 }

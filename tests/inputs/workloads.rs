@@ -40,6 +40,8 @@ status:
         reason: ErrImagePull
         message: 'images.lab.example/cart:v9: not found'
 ";
+    let indented: String = yaml.lines().map(|line| format!("    {line}\n")).collect();
+    assert_eq!(first_cause(&[("pod.yaml", &indented)]), first_cause(&[("pod.yaml", yaml)]));
     let described = "Name:         cart
 Namespace:    shop
 Node:         n1/192.0.2.1

@@ -156,10 +156,25 @@ mod tests {
 
     #[test]
     fn what_oc_writes_is_regular() {
-        let list = crate::sample::pod_list();
-        let first = split::documents(list.as_bytes(), Syntax::Yaml, false)[0].objects[0].clone();
+        let pod = r#"- data: {}
+  metadata:
+    annotations:
+      note: |-
+        one
+        two
+    ownerReferences:
+    - controller: true
+      uid: "1"
+  spec:
+    args:
+    - --port=1
+  status:
+    message: 'it says: no, and
+      no again'
+    reason: null
+"#;
         for depth in [Depth::Outline, Depth::Brief, Depth::Whole] {
-            assert!(is_read_as_the_parser_does(&list[first.clone()], depth));
+            assert!(is_read_as_the_parser_does(pod, depth));
         }
     }
 

@@ -57,7 +57,7 @@ fn sources() -> Vec<String> {
         headers::COOKIE_HINT,
         "…",
         "PRIVATE KEY",
-        r#"kind(?:: |": ?")Secret"#,
+        r#"kind(?:: |\\*": ?\\*")Secret"#,
     ]
     .map(str::to_owned);
     own.into_iter().chain(shapes::hints().map(str::to_owned)).collect()

@@ -4,7 +4,7 @@ use super::beside;
 use crate::diagnose::story::Progress;
 use crate::query::overview::{BundleInfo, StepView, StoryView};
 use crate::share::link::Link;
-use crate::text::{count, thousands};
+use crate::text::count;
 use crate::time::duration;
 use crate::ui::engine::use_engine;
 use crate::ui::nav::use_nav;
@@ -46,7 +46,7 @@ fn facts(info: &BundleInfo, nodes: usize) -> String {
     facts.extend(counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)));
     facts.extend(
         (info.events > 0)
-            .then(|| format!("{} ({} warnings)", count(info.events, "event"), thousands(info.warning_events as u64))),
+            .then(|| format!("{} ({})", count(info.events, "event"), count(info.warning_events, "warning"))),
     );
     facts.extend([count(info.files, "file"), count(info.log_lines, "log line")]);
     facts.join(" · ")
