@@ -9,7 +9,6 @@ after(() => browser.close());
 const page = await open(browser, null, { permissions: ["clipboard-read", "clipboard-write"] });
 after(() => assert.deepEqual(page.faults, []));
 
-const texts = (selector) => page.locator(selector).allInnerTexts();
 const total = async (count) => page.waitForSelector(`[data-total="${count}"]`);
 const changed = async (selector, act) => {
   const before = await page.locator(selector).first().textContent();
@@ -85,11 +84,13 @@ test("a search streams in with counts, completes its terms, and explains a bad e
   await total(3);
   await sees(page, ".merged mark", "Successfully registered node");
   await page.keyboard.type(" node:master-1");
+  // Until then, the options may be those of fewer letters.
+  await total(1);
   await page.keyboard.press("Backspace");
   await sees(page, "[role=option]", "node:master-2");
   await page.keyboard.press("Tab");
+  await page.waitForFunction(() => [...document.querySelectorAll(".merged .node")].map((node) => node.textContent.trim()).join() === "master-0");
   await total(1);
-  assert.deepEqual(await texts(".merged .node"), ["master-0"]);
 
   await go(page, { view: "logs", q: "a(b", regex: 1 });
   await sees(page, "[role=alert]", "unclosed group");
@@ -130,6 +131,8 @@ test("keys step through errors, and a line can be copied and pinned with a note"
 
 test("a pattern can be shown alone, or hidden", async () => {
   await go(page, { view: "logs", mode: "patterns" });
+  // Rows come before the counting ends.
+  await page.waitForSelector("[data-patterns]");
   const first = page.locator("tbody tr").first();
   const count = Number((await first.locator("td").first().innerText()).replace(",", ""));
   await first.getByRole("link", { name: "only" }).click();
