@@ -9,6 +9,7 @@ after(() => browser.close());
 const page = await open(browser, null, { permissions: ["clipboard-read", "clipboard-write"] });
 after(() => assert.deepEqual(page.faults, []));
 
+const texts = (selector) => page.locator(selector).allInnerTexts();
 const total = async (count) => page.waitForSelector(`[data-total="${count}"]`);
 const changed = async (selector, act) => {
   const before = await page.locator(selector).first().textContent();
@@ -89,8 +90,9 @@ test("a search streams in with counts, completes its terms, and explains a bad e
   await page.keyboard.press("Backspace");
   await sees(page, "[role=option]", "node:master-2");
   await page.keyboard.press("Tab");
-  await page.waitForFunction(() => [...document.querySelectorAll(".merged .node")].map((node) => node.textContent.trim()).join() === "master-0");
+  await sees(page, ".merged .node", "master-0");
   await total(1);
+  assert.deepEqual(await texts(".merged .node"), ["master-0"]);
 
   await go(page, { view: "logs", q: "a(b", regex: 1 });
   await sees(page, "[role=alert]", "unclosed group");
